@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Limits } from '../contract/budget.js';
 import type { Pair } from '../contract/comparison.js';
 import type { Report } from '../contract/report.js';
@@ -7,12 +7,12 @@ import { compareWith } from '../gate/compare/compare.js';
 import { type Compare, judge } from '../gate/judge.js';
 import { isBaseline, readStored } from '../gate/stored/read-stored.js';
 import { InputError } from '../input/input-error.js';
-import { writeReportFiles } from '../reporters/files/report-folder.js';
+import { replaceReportFiles, writeReportFiles } from '../reporters/files/report-folder.js';
 import { findEarlier, isFolder } from './baselines.js';
 import { exitCodeOf } from './exit-code.js';
 import type { ExitCode, Host } from './host.js';
 import { catalogueOf, type JudgingSettings } from './judging-settings.js';
-import { showReport } from './show-report.js';
+import { deliverReport, type Store } from './show-report.js';
 
 /** Holds each stored report at `after` against its earlier run at `before`. */
 export function compareStored(paths: Pair<string>, settings: JudgingSettings, host: Host): ExitCode {
@@ -34,12 +34,11 @@ export function compareStored(paths: Pair<string>, settings: JudgingSettings, ho
     return { folder, report: rejudge(later, compareWith(earlier, settings, catalogue)) };
   });
   for (const [index, { folder, report }] of compared.entries()) {
-    showReport(
-      report,
-      { ...settings, folder: folder && (relative(host.cwd, folder) || '.'), isFirst: index === 0 },
-      host,
-    );
-    if (folder) writeReportFiles(folder, report);
+    const store: Store = {
+      write: (judged) => folder && writeReportFiles(folder, judged),
+      amend: (judged) => folder && replaceReportFiles(folder, judged),
+    };
+    deliverReport(report, store, { ...settings, folder, isFirst: index === 0 }, host);
   }
   return exitCodeOf(compared.map(({ report }) => report));
 }

@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Report, RunFacts } from '../contract/report.js';
 import { InputError } from '../input/input-error.js';
 import { openLineFile } from '../input/line-file.js';
@@ -7,7 +7,7 @@ import { fileNameOf } from './file-name.js';
 import type { Host } from './host.js';
 import { type Case, createJudgement, type Hooks, type JudgementInMemory } from './judgement-in-memory.js';
 import { budgetsOf, type JudgingSettings } from './judging-settings.js';
-import { announce, showReport } from './show-report.js';
+import { announce, deliverReport, type Store } from './show-report.js';
 
 export type CommandCase = Case &
   Pick<Hooks, 'onObservation'> & {
@@ -67,14 +67,20 @@ export async function openJudgement(subject: CommandCase, settings: JudgingSetti
     abandon,
     async finish(facts, extras) {
       const final = { ...finish(facts), ...extras };
-      // The verdict comes before the files, so that a full disk cannot swallow what a paid run found.
-      showReport(final, { ...settings, folder: path && (relative(host.cwd, path) || '.'), isFirst }, host);
-      try {
-        folder?.finish(final);
-      } finally {
-        log?.close();
-      }
-      if (save) announce(save(final), settings, host);
+      let saved: string | undefined;
+      const store: Store = {
+        write(report) {
+          log?.close();
+          folder?.finish(report);
+          saved = save?.(report);
+        },
+        amend(report) {
+          abandon();
+          folder?.amend(report);
+        },
+      };
+      deliverReport(final, store, { ...settings, folder: path, isFirst }, host);
+      if (saved) announce(saved, settings, host);
       return final;
     },
   };

@@ -1,6 +1,8 @@
 import { appendFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import type { Report } from '../contract/report.js';
 import { fileError } from '../input/file-error.js';
+import { messageOf } from '../input/input-error.js';
 import { renderMarkdown } from '../reporters/markdown.js';
 import { plainJson, plainText } from '../reporters/plain-text.js';
 import { renderReport } from '../reporters/terminal/report.js';
@@ -14,13 +16,38 @@ export type Showing = Pick<OutputSettings, 'json'> & {
   isFirst: boolean;
 };
 
+/** What a command keeps of a report. `amend` replaces the verdict in whatever `write` got done. */
+export type Store = { write(report: Report): void; amend(report: Report): void };
+
+/**
+ * Stores a report and shows it. A fault in storing is thrown, for exit code 2, but only after the report has been shown
+ * as inconclusive: a full disk must not swallow what a paid run found.
+ */
+export function deliverReport(report: Report, store: Store, showing: Showing, host: Host): void {
+  try {
+    store.write(report);
+  } catch (fault) {
+    const reasons = [...report.reasons, `The output is incomplete: ${messageOf(fault)}`];
+    const amended: Report = { ...report, verdict: 'inconclusive', reasons };
+    showReport(amended, showing, host);
+    try {
+      store.amend(amended);
+    } catch {
+      // The first fault is the one to tell of.
+    }
+    throw fault;
+  }
+  showReport(report, showing, host);
+}
+
 /** Prints a report, and adds it to the step summary of a GitHub job. */
-export function showReport(report: Report, { json, folder, isFirst }: Showing, host: Host): void {
+function showReport(report: Report, { json, folder, isFirst }: Showing, host: Host): void {
   if (json) {
     host.stdout.write(`${plainJson(report)}\n`);
     for (const reason of report.reasons) warn(`${report.name}: ${reason}`, host);
   } else {
-    host.stdout.write(`${isFirst ? '' : '\n'}${renderReport(report, screenOf(host.stdout, host.env), folder)}`);
+    const place = folder && (relative(host.cwd, folder) || '.');
+    host.stdout.write(`${isFirst ? '' : '\n'}${renderReport(report, screenOf(host.stdout, host.env), place)}`);
   }
   addToStepSummary(report, host);
 }

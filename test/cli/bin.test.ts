@@ -58,7 +58,8 @@ test.serial('a disk that fills up is a clear error, after the verdict and with w
   });
   t.is(exitCode, 2);
   t.regex(stderr, /^cachedrill: .*cannot write .*requests\.csv: [^\n]*$/);
-  t.regex(stdout, /hit rate/);
+  t.regex(stdout, /^\? .*hit rate/);
+  t.is(JSON.parse(read(cwd, 'out/report.json')).verdict, 'inconclusive');
   assertWholeRows(t, cwd);
   t.is(read(cwd, 'base.json'), baseline);
 });

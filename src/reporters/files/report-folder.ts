@@ -1,8 +1,9 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report } from '../../contract/report.js';
 import type { Row } from '../../contract/row.js';
 import { openLineFile } from '../../input/line-file.js';
+import { once } from '../../input/once.js';
 import { checkWritable, writeWhole } from '../../input/write-whole.js';
 import { renderPage } from '../html/page.js';
 import { collectTraffic, type Traffic } from '../html/traffic/traffic.js';
@@ -16,6 +17,8 @@ export type ReportFolder = {
   addRow(row: Row): void;
   /** Completes `requests.csv` and writes the other files. */
   finish(report: Report): void;
+  /** Replaces whatever `finish` wrote, if it was called, with the files of another verdict. */
+  amend(report: Report): void;
   /** For a run that ends with no report: keeps the rows so far. It does nothing after `finish`. */
   close(): void;
 };
@@ -38,14 +41,13 @@ const renderers: Record<string, (report: Report, traffic?: Traffic) => string> =
 export function openReportFolder(path: string): ReportFolder {
   for (const name of Object.keys(renderers)) checkWritable(join(path, name));
   const traffic = collectTraffic();
+  const finishTraffic = once(traffic.finish);
   const csv = openLineFile(join(path, 'requests.csv'), {
     header: csvHeader,
     format: csvLines,
     batch: 256,
-    onStart() {
-      // An earlier verdict must not outlive a kill beside this run's rows.
-      for (const name of Object.keys(renderers)) rmSync(join(path, name), { force: true });
-    },
+    // An earlier verdict must not outlive a kill beside this run's rows.
+    onStart: () => removeReportFiles(path),
   });
   return {
     addRow(row) {
@@ -54,8 +56,9 @@ export function openReportFolder(path: string): ReportFolder {
     },
     finish(report) {
       csv.close();
-      writeReportFiles(path, report, traffic.finish());
+      writeReportFiles(path, report, finishTraffic());
     },
+    amend: (report) => replaceReportFiles(path, report, finishTraffic()),
     close: csv.abandon,
   };
 }
@@ -63,4 +66,16 @@ export function openReportFolder(path: string): ReportFolder {
 /** Writes all but `requests.csv`. A comparison of two stored runs has no rows, and so no `traffic`. */
 export function writeReportFiles(path: string, report: Report, traffic?: Traffic): void {
   for (const [name, render] of Object.entries(renderers)) writeWhole(join(path, name), render(report, traffic));
+}
+
+/** Where a file cannot be written again, none is left with the old verdict. */
+export function replaceReportFiles(path: string, report: Report, traffic?: Traffic): void {
+  removeReportFiles(path);
+  writeReportFiles(path, report, traffic);
+}
+
+function removeReportFiles(path: string): void {
+  for (const file of Object.keys(renderers).map((name) => join(path, name))) {
+    if (statSync(file, { throwIfNoEntry: false })?.isFile()) rmSync(file);
+  }
 }

@@ -1,0 +1,30 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import { healthyChat, runScenario } from '../support/judged-runs.js';
+import { runCli } from '../support/run-cli.js';
+
+const read = (...path) => readFileSync(join(...path), 'utf8');
+
+for (const file of ['log.jsonl', 'out/requests.csv', 'out/report.html', 'base.json']) {
+  test.serial(`a run whose ${file} fails in mid-run is inconclusive wherever its verdict shows`, async (t) => {
+    const block = `(await import('node:fs')).mkdirSync(new URL('${file}', import.meta.url), { recursive: true });`;
+    const flags = ['--record', 'log.jsonl', '--baseline', 'base.json', '--save-baseline'];
+    const body = file === 'out/report.html' ? healthyChat + block : block + healthyChat;
+    const { code, cwd, report } = await runScenario(body, { flags, settings: { sessions: 1 } });
+
+    t.like({ code, ...report }, { code: 2, verdict: 'inconclusive' });
+    t.regex(report.reasons.join(), new RegExp(`output is incomplete: cannot \\w+ .*${file}`));
+    t.deepEqual(JSON.parse(read(cwd, 'out/report.json')), report);
+    t.regex(read(cwd, 'out/junit.xml'), /<error /);
+    t.is(existsSync(join(cwd, 'base.json')), file === 'base.json');
+  });
+}
+
+test.serial('a comparison that cannot be written does not say that it passed', async (t) => {
+  const { cwd } = await runScenario(healthyChat);
+  mkdirSync(join(cwd, 'compared/summary.md'), { recursive: true });
+  const { code, reports } = await runCli(['compare', 'out', 'out', '--out', 'compared', '--json'], { cwd });
+  t.deepEqual([code, reports[0].verdict], [2, 'inconclusive']);
+  t.deepEqual(JSON.parse(read(cwd, 'compared/report.json')), reports[0]);
+});
