@@ -122,7 +122,7 @@ export function createAnalysis({ catalogue, redact = false, memory }: AnalysisOp
         losses,
       };
       const row = rowOf(observation, analysed);
-      const account = { row, cost, lostCost: costOfLosses(losses) };
+      const account = { row, cost, lostCost: costOfLosses(losses), unknownCost: observation.unknownCost };
       breakdown.add(account, model.id);
       if (family !== undefined) addTo(family.tally, account);
       addToSession(session, account);

@@ -50,6 +50,8 @@ export type Totals = {
   costWithoutCache: number | null;
   /** The sum of the findings' costs. */
   lostCost: number | null;
+  /** The most that requests which stalled or were cut off may have been billed beyond `cost`. Absent without those. */
+  unknownCost?: number | undefined;
 };
 
 /** Requests that share one prompt, give or take its faults: an agent, a sub-agent, a title request. */

@@ -38,7 +38,8 @@ export function checkLimits(subject: Subject, limits: Limits, circumstances: Cir
       // A rate covers only responses with counters, so it can still fail. A cost prices the others as misses.
       const inDoubt = doubt !== undefined && (needs === 'prices' || (needs === 'counters' && passed));
       const reason = inDoubt ? doubt : passed && rule.countsLosses ? circumstances.doubtOfLosses : undefined;
-      return reason ? { result, reason } : { result: { ...result, passed } };
+      const doubted = reason ?? (passed ? doubtOfBill(name, limit, subject) : undefined);
+      return doubted ? { result, reason: doubted } : { result: { ...result, passed } };
     });
 }
 
@@ -87,6 +88,16 @@ export function doubtOfLosses({ totals, families }: Pick<Summary, 'totals' | 'fa
   if (unexplained <= mostUnexplained * totals.input) return undefined;
   const requests = families.reduce((rest, family) => rest - answered(family), answered(totals));
   return `The prompts of ${requests} of ${answered(totals)} requests could not be read, so what they lost is unknown. Record whole requests, or gate on --min-hit-rate.`;
+}
+
+/** A limit in dollars must hold whatever the failed requests were billed. */
+function doubtOfBill(name: keyof Limits, limit: number, subject: Subject): string | undefined {
+  const { unit, bound, measure } = limitRules[name];
+  const { cost, unknownCost } = subject.totals;
+  if (unit !== 'usd' || cost === null || unknownCost === undefined) return undefined;
+  const worst = measure({ ...subject, totals: { ...subject.totals, cost: cost + unknownCost } });
+  if (worst === null || isWithin(worst, bound, limit)) return undefined;
+  return `${name} cannot be judged, since requests that stalled or were cut off may have been billed enough to break it. Run again, or leave room for them in the budget.`;
 }
 
 function whyMissing(name: string, { needs }: LimitRule, { totals }: Subject, circumstances: Circumstances) {

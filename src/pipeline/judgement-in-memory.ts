@@ -7,6 +7,7 @@ import { checkBudgets, withModelIds } from '../gate/budgets.js';
 import { type Compare, judge } from '../gate/judge.js';
 import { maskSecrets } from '../input/mask-secrets.js';
 import type { Catalogue } from '../models/catalogue.js';
+import { formatMoney } from '../reporters/wording/figures.js';
 import type { Observation, Observer } from '../traffic/observation.js';
 import { createStartOrder } from './start-order.js';
 
@@ -101,7 +102,8 @@ export function createJudgement(options: Case & Hooks): JudgementInMemory {
     const sessions = (source === 'scenario' && sessionsEnded) || summary.totals.sessions;
     const totals = { ...summary.totals, sessions };
     const silent = totals.requests > 0 && summary.totals.sessions < sessions ? [silentSessionsNote] : [];
-    const allNotes = [...new Set([...summary.notes, ...notes, ...unlisted, ...silent])];
+    const unbilled = totals.unknownCost ? [unknownCostNote(totals.unknownCost)] : [];
+    const allNotes = [...new Set([...summary.notes, ...notes, ...unlisted, ...silent, ...unbilled])];
     const evidence = { ...summary, totals, notes: allNotes, name, basis, run: { ...run }, failures: [...failures] };
     return judge(evidence, budgets ? prepare(budgets) : ownBudgets, compare);
   };
@@ -117,4 +119,8 @@ export function createJudgement(options: Case & Hooks): JudgementInMemory {
       return report();
     },
   };
+}
+
+function unknownCostNote(dollars: number): string {
+  return `Requests that stalled or were cut off may have been billed up to ${formatMoney(dollars)} that no response shows.`;
 }

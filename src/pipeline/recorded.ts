@@ -1,6 +1,7 @@
 import { explainPair } from '../analysis/explain-pair.js';
 import type { Ceiling } from '../contract/ceiling.js';
 import type { Basis, Report, RunFacts } from '../contract/report.js';
+import { createUnknownCosts } from '../engines/live/worst-case.js';
 import { formatDuration } from '../input/duration.js';
 import { InputError } from '../input/input-error.js';
 import type { Catalogue } from '../models/catalogue.js';
@@ -76,8 +77,9 @@ async function openLog(slices: AsyncIterable<Slice>, context: Context, settings:
   ].filter((note) => note !== false);
 
   async function* observations(): AsyncGenerator<Observation> {
-    for await (const { observation, place } of all) {
-      if (!predict) yield observation;
+    const withUnknownCost = createUnknownCosts();
+    for await (const { observation, call, place } of all) {
+      if (!predict) yield withUnknownCost(observation, call.exchange.request);
       // The log lacks something, such as the response that a request continues from. The app did not fail.
       else if (observation.unreadable !== undefined && observation.error === undefined) {
         context.remarks.broken(place, `it cannot be simulated: ${observation.unreadable}`);

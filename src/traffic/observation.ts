@@ -23,6 +23,8 @@ export type Observation = {
   status: number;
   /** The provider's message, for every failed request, also one that failed inside a 200. */
   error?: string | undefined;
+  /** The most that a failed request may have been billed beyond its `usage`, in US dollars. */
+  unknownCost?: number | undefined;
   session?: string | undefined;
   /** The scenario's name for this prompt. */
   family?: string | undefined;

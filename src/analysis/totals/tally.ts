@@ -9,6 +9,7 @@ export type Account = {
   /** `undefined` where nothing was billed, `null` where there is no price. */
   cost: Cost | null | undefined;
   lostCost: number;
+  unknownCost?: number | undefined;
 };
 
 export type Tally = ReturnType<typeof createTally>;
@@ -28,6 +29,7 @@ export function createTally() {
     inputCost: 0,
     costWithoutCache: 0,
     lostCost: 0,
+    unknownCost: 0,
     /** Requests with a cache counter, and their input. */
     counted: 0,
     countedInput: 0,
@@ -38,7 +40,8 @@ export function createTally() {
   };
 }
 
-export function addTo(tally: Tally, { row, cost, lostCost }: Account): void {
+export function addTo(tally: Tally, { row, cost, lostCost, unknownCost = 0 }: Account): void {
+  tally.unknownCost += unknownCost;
   if (cost === null) tally.unpriced++;
   else if (cost !== undefined) {
     tally.priced++;
@@ -69,7 +72,7 @@ export function addTo(tally: Tally, { row, cost, lostCost }: Account): void {
 }
 
 export function totalsOf(tally: Tally): Totals {
-  const { requests, errors, unreported, input, read, write, output, fresh, lost } = tally;
+  const { requests, errors, unreported, input, read, write, output, fresh, lost, unknownCost } = tally;
   // Responses that all lack their usage were not free.
   const isPriced = tally.unpriced === 0 && (tally.priced > 0 || unreported === 0);
   const money = (dollars: number) => (isPriced ? dollars : null);
@@ -90,6 +93,7 @@ export function totalsOf(tally: Tally): Totals {
     inputCost: money(tally.inputCost),
     costWithoutCache: money(tally.costWithoutCache),
     lostCost: money(tally.lostCost),
+    ...(unknownCost > 0 && { unknownCost }),
   };
 }
 

@@ -3,7 +3,13 @@ import type { Usage } from '../../contract/usage.js';
 import type { Cost } from '../../models/cost.js';
 
 /** One attempt, as k6's metrics see it. */
-export type Sample = { failed: boolean; isFirstTurn: boolean; usage: Usage | undefined; cost: Cost | null };
+export type Sample = {
+  failed: boolean;
+  isFirstTurn: boolean;
+  usage: Usage | undefined;
+  cost: Cost | null;
+  unknownCost: number;
+};
 
 /** A budget as a sum that stays at or above zero exactly when the budget holds, which a k6 threshold can test. */
 export type Margin = {
@@ -19,9 +25,9 @@ export const margins: Partial<Record<keyof Limits, Margin>> = {
   minHitRate: { perRequest: readsOverLimit },
   minWarmHitRate: { perRequest: (limit, sample) => (sample.isFirstTurn ? 0 : readsOverLimit(limit, sample)) },
   minSaving: { perRequest: (limit, sample) => (1 - limit) * (sample.cost?.withoutCache ?? 0) - spent(sample) },
-  maxCost: { perSession: (limit, sessions) => limit / sessions, perRequest: (_, sample) => -spent(sample) },
-  maxCostPerSession: { perSession: (limit) => limit, perRequest: (_, sample) => -spent(sample) },
-  maxCostPerRequest: { perRequest: (limit, sample) => (sample.failed ? 0 : limit) - spent(sample) },
+  maxCost: { perSession: (limit, sessions) => limit / sessions, perRequest: (_, sample) => -mostSpent(sample) },
+  maxCostPerSession: { perSession: (limit) => limit, perRequest: (_, sample) => -mostSpent(sample) },
+  maxCostPerRequest: { perRequest: (limit, sample) => (sample.failed ? 0 : limit) - mostSpent(sample) },
   maxErrorRate: { perRequest: (limit, { failed }) => limit - Number(failed) },
   maxUnreportedRate: {
     perRequest: (limit, { failed, usage }) => (failed ? 0 : limit - Number((usage?.read ?? null) === null)),
@@ -30,6 +36,10 @@ export const margins: Partial<Record<keyof Limits, Margin>> = {
 
 function readsOverLimit(limit: number, { usage }: Sample): number {
   return usage === undefined || usage.read === null ? 0 : usage.read - limit * usage.input;
+}
+
+function mostSpent(sample: Sample): number {
+  return spent(sample) + sample.unknownCost;
 }
 
 function spent({ usage, cost }: Sample): number {

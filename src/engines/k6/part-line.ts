@@ -40,6 +40,8 @@ export type Answered = {
   status: number;
   usage: Usage | undefined;
   error: string | undefined;
+  /** `false` where no connection could be made. */
+  reached?: boolean | undefined;
   firstByteMs: number | undefined;
   durationMs: number;
   /** Only when recording. */

@@ -6,6 +6,7 @@ import type { Observer } from '../../traffic/observation.js';
 import { withoutSecrets } from '../../traffic/write-exchange.js';
 import { joinBytes, type Piece, pieceOf } from '../live/join-bytes.js';
 import type { SessionWatcher } from '../live/session-watcher.js';
+import { createUnknownCosts } from '../live/worst-case.js';
 import { damaged, type ParsedLine } from './parse-line.js';
 import type { Answered, Sent } from './part-line.js';
 import { type Manifest, shareOf } from './plan.js';
@@ -46,6 +47,7 @@ const brokenOff = { status: 0, usage: undefined, firstByteMs: undefined, duratio
 export function createPartReader({ manifest, catalogue, observer, watcher, timeOf }: PartReaderOptions): PartReader {
   const { speed, isLive } = manifest;
   const reader = createExchangeReader({ catalogue });
+  const withUnknownCost = createUnknownCosts();
   const lanes = new Map<number, Lane>();
   let stop: Ending['stop'];
   let latest = Number.NEGATIVE_INFINITY;
@@ -74,7 +76,7 @@ export function createPartReader({ manifest, catalogue, observer, watcher, timeO
     const planned = reader.read({ url, request, session }, { time });
     if (planned === undefined) throw damaged();
     const fill = observer.begin();
-    lane.open.set(line.call, ({ status, usage, error, firstByteMs, durationMs, response }) => {
+    lane.open.set(line.call, ({ status, usage, error, reached, firstByteMs, durationMs, response }) => {
       const timings = { firstTokenMs: firstByteMs && firstByteMs * speed, durationMs: durationMs * speed };
       const date = () => new Date(time).toISOString();
       const toExchange = () => ({
@@ -87,7 +89,8 @@ export function createPartReader({ manifest, catalogue, observer, watcher, timeO
         ...timings,
       });
       const expectedRead = isLive ? undefined : (usage?.read ?? undefined);
-      fill(Object.assign(planned, { status, usage, error, family, expect, expectedRead, toExchange }, timings));
+      Object.assign(planned, { status, usage, error, family, expect, expectedRead, toExchange }, timings);
+      fill(isLive ? withUnknownCost(planned, request, reached) : planned);
     });
   }
 

@@ -8,9 +8,13 @@ export type Attempt = {
   error: string | undefined;
   /** `false` where no connection could be made. */
   reached: boolean;
+  /** Whether no other request is in flight, which might yet be answered. */
+  isAlone: boolean;
 };
 
-const mostUnreachedInRow = 20;
+const mostInRow = 20;
+/** A call and its two retries. */
+const mostInRowAtFirst = 3;
 const refusedKey = /api[ _-]?key (is )?(not valid|invalid|expired)|invalid (x-)?api[ _-]?key/i;
 const noCredit = /insufficient[ _]quota|credit balance is too low/i;
 
@@ -20,17 +24,21 @@ const noCredit = /insufficient[ _]quota|credit balance is too low/i;
  */
 export function createGiveUp(): (attempt: Attempt) => string | undefined {
   const working = new Set<string>();
-  let unreachedInRow = 0;
+  const unanswered = new Map<string, number>();
 
-  return ({ url, status, error, reached }) => {
+  return ({ url, status, error, reached, isAlone }) => {
     const origin = originOf(url);
-    unreachedInRow = reached ? 0 : unreachedInRow + 1;
+    const inRow = status === 0 ? (unanswered.get(origin) ?? 0) + 1 : 0;
+    unanswered.set(origin, inRow);
     if (error === undefined) return void working.add(origin);
 
     const isNew = !working.has(origin);
     const said = `(${status}: ${error.replace(/\.$/, '')})`;
     if (!reached && isNew) return `cannot reach ${origin}: ${error}. Check the base URL, and that the server is up.`;
-    if (unreachedInRow >= mostUnreachedInRow) return `${origin} can no longer be reached: ${error}.`;
+    if (isNew && isAlone && inRow >= mostInRowAtFirst) {
+      return `${origin} takes connections and answers none: ${error}. Check the base URL, and any proxy on the way.`;
+    }
+    if (inRow >= mostInRow && (isAlone || !reached)) return `${origin} can no longer be reached: ${error}.`;
     if (status === 401 || (isNew && (status === 403 || (status === 400 && refusedKey.test(error))))) {
       return `${origin} refused the key ${said}. Check the key, and that it may use this model.`;
     }

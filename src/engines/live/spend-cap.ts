@@ -7,7 +7,6 @@ export type Claim = { worstCase: number; room: number };
 export const free: Claim = { worstCase: 0, room: 0 };
 
 export type Reservation = {
-  worstCase: number;
   /** Ends the reservation with what the request really cost. Call it once. */
   settle(cost: number): void;
 };
@@ -22,6 +21,8 @@ export type SpendCap = {
   reserve(claim: () => Claim): Promise<Reservation | undefined>;
   /** What has been settled so far. */
   spent(): number;
+  /** How many requests hold a reservation. */
+  inFlight(): number;
   /** How many requests had to wait for room. */
   heldBack(): number;
 };
@@ -53,7 +54,7 @@ export function createSpendCap(limit: number): SpendCap {
     }
   }
 
-  function hold({ worstCase, room }: Claim): Reservation {
+  function hold({ room }: Claim): Reservation {
     reserved += room;
     inFlight++;
     const settle = (cost: number) => {
@@ -62,7 +63,7 @@ export function createSpendCap(limit: number): SpendCap {
       inFlight--;
       admit();
     };
-    return { worstCase, settle };
+    return { settle };
   }
 
   return {
@@ -74,6 +75,7 @@ export function createSpendCap(limit: number): SpendCap {
         if (queue.length > 0) heldBack++;
       }),
     spent: () => spent,
+    inFlight: () => inFlight,
     heldBack: () => heldBack,
   };
 }

@@ -1,5 +1,6 @@
 import { Agent } from 'undici';
 import { InputError } from '../../input/input-error.js';
+import { once } from '../../input/once.js';
 import type { Catalogue } from '../../models/catalogue.js';
 import { clientOf } from '../../providers/clients.js';
 import { fieldsOf } from '../../providers/json-shape.js';
@@ -77,20 +78,21 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     const tokens = planned?.prompt?.tokens ?? (request.body?.length ?? 0) / bytesPerToken;
     const size = planned && { model: planned.model, tokens, body: json };
     if (size?.model.price === null) refuse(unpriced(size.model), 'endpoint');
-    const reservation = await cap.reserve(() => (size ? pricing.claim(size) : free));
+    const bytes = once(() => Buffer.byteLength(JSON.stringify(json) ?? ''));
+    const reservation = await cap.reserve(() => (size ? pricing.claim(size, bytes) : free));
     if (reservation === undefined) refuse(capReached(cap.limit), 'cap');
 
     let cost = 0;
     try {
       const outgoing = Object.assign({}, request, await request.write?.(planned));
       if (isClosed || request.signal?.aborted) throw new InputError('the run has stopped.');
-      const { received, observation, error } = await attempt(outgoing, planned, sink);
+      const { received, observation, error, held } = await attempt(outgoing, planned, tokens, sink);
       const { status, reached, headers } = received;
-      const ending = { status, reached, usage: observation?.usage, complete: error === undefined };
-      const billed = size ?? (observation && { model: observation.model, tokens, body: json });
-      cost = billed ? pricing.charge(billed, reservation.worstCase, ending) : 0;
+      cost = held;
       if (route && observation && !error && !observation.usage && asksNoUsage(route, json)) observer.note(askForUsage);
-      const reason = planned && giveUp({ url, status, error, reached });
+      // A request that was broken off on this side says nothing of the endpoint.
+      const isBrokenOff = status === 0 && (isClosed || request.signal?.aborted);
+      const reason = planned && !isBrokenOff && giveUp({ url, status, error, reached, isAlone: cap.inFlight() === 1 });
       if (reason) stop(reason, 'endpoint');
       return { status, error, headers };
     } finally {
@@ -98,8 +100,8 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     }
   }
 
-  function attempt(request: Forwarded, planned: ReadExchange | undefined, sink: Sink | undefined) {
-    const { url } = request;
+  function attempt(request: Forwarded, planned: ReadExchange | undefined, tokens: number, sink: Sink | undefined) {
+    const { url, json: body } = request;
     const time = Date.now();
     const fill = observer.begin();
     const route = routeOf(url);
@@ -116,8 +118,12 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       if (received.failure) sink?.fail(received.failure);
       else sink?.end();
       const { observation, error } = readAttempt(reader, request, received, { time, planned });
+      const model = (planned ?? observation)?.model;
+      const ending = { status: received.status, reached: received.reached, usage: observation?.usage, error };
+      const charge = model && pricing.charge({ model, tokens, body }, ending);
+      if (observation) observation.unknownCost = charge?.unknownCost;
       fill(observation);
-      return { received, observation, error };
+      return { received, observation, error, held: charge?.held ?? 0 };
     });
     inFlight.set(transmission, reading);
     return reading;

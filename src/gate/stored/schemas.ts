@@ -34,6 +34,7 @@ const totals = {
   inputCost: cost,
   costWithoutCache: cost,
   lostCost: cost,
+  unknownCost: optional(amount),
 };
 const loss = {
   cause: z.enum(Object.keys(causes) as Cause[]),

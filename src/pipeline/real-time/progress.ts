@@ -70,8 +70,8 @@ export function showProgress(course: Course, output: Output, now = () => perform
       sums.sessionMs += now() - (running.get(session) ?? now());
       running.delete(session);
     },
-    addRequest({ usage, model, error, costOnly }) {
-      if (usage) sums.cost += costOf(usage, model)?.total ?? 0;
+    addRequest({ usage, model, error, costOnly, unknownCost = 0 }) {
+      sums.cost += ((usage && costOf(usage, model)?.total) ?? 0) + unknownCost;
       if (costOnly) return;
       sums.requests++;
       if (error !== undefined) sums.errors++;

@@ -41,7 +41,9 @@ export async function runRealTime(
       const playing = play({ prepared, options, host, gate, tally, say: progress.say });
       const { cutShort, spent } = await playing.finally(progress.close);
       const report = await judgement.finish({ cutShort, latenessMs: tally.lateness(), otherHosts: gate.otherHosts() });
-      if (live) spentBy.set(host, spentBefore + Math.max(spent, report.totals.cost ?? 0));
+      const { cost, unknownCost = 0 } = report.totals;
+      // k6 keeps its own books, so only the report tells what it spent.
+      if (live) spentBy.set(host, spentBefore + Math.max(spent, (cost ?? 0) + unknownCost));
       return report;
     } finally {
       judgement.abandon();

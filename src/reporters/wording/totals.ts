@@ -89,9 +89,10 @@ export function hitRateOf(totals: Totals): string {
   return hasUsage(totals) ? rateOrUnreported(totals.hitRate) : none;
 }
 
-/** Responses without counters are priced as misses. */
-export function costOf({ cost, read }: Totals): string {
-  return `${cost && read === null ? 'up to ' : ''}${moneyOrUnpriced(cost)}`;
+/** Responses without counters are priced as misses. A bill that is partly unknown is a range. */
+export function costOf({ cost, read, unknownCost = 0 }: Totals): string {
+  if (cost && read === null) return `up to ${formatMoney(cost + unknownCost)}`;
+  return moneyOrUnpriced(cost) + (cost !== null && unknownCost > 0 ? ` to ${formatMoney(cost + unknownCost)}` : '');
 }
 
 /** `cost $25.40`, or `no price`. */

@@ -72,13 +72,14 @@ test('spending stays under the cap in any order of requests and answers', async 
 test('an unknown bill is charged at the worst case, and an endpoint that counts more raises the next one', (t) => {
   const pricing = createPricing();
   const size = { model: createCatalogue().resolve('claude-sonnet-4-6'), tokens: 1500, body: { max_tokens: 1000 } };
-  const worst = pricing.claim(size).worstCase;
+  const claim = () => pricing.claim(size, () => 6000);
+  const worst = claim().worstCase;
   t.is(worst.toFixed(6), (2500 * 6e-6 + 1000 * 15e-6).toFixed(6));
-  const charge = (ending) => pricing.charge(size, worst, { reached: true, complete: false, ...ending });
+  const charge = (ending) => pricing.charge(size, { error: 'failed', ...ending }).held;
   t.deepEqual([charge({ status: 429 }), charge({ status: 0, reached: false }), charge({ status: 0 })], [0, 0, worst]);
 
   const usage = { input: 100_000, read: 0, write: 0, output: 10 };
-  t.true(charge({ status: 200, usage, complete: true }) < pricing.claim(size).worstCase);
+  t.true(charge({ status: 200, usage, error: undefined }) < claim().worstCase);
 });
 
 test('an endpoint that has answered may fail for a while, and a new one may not', (t) => {
@@ -90,6 +91,10 @@ test('an endpoint that has answered may fail for a while, and a new one may not'
   const giveUp = createGiveUp();
   giveUp({ url: chat, status: 200, reached: true });
   t.is(Array.from({ length: 20 }, () => giveUp(down)).findIndex(Boolean), 19);
+
+  const reset = { ...down, error: 'ECONNRESET', reached: true, isAlone: true };
+  giveUp({ url: chat, status: 200, reached: true });
+  t.is(Array.from({ length: 20 }, () => giveUp(reset)).findIndex(Boolean), 19);
 });
 
 const parsed = (bytes) => JSON.parse(new TextDecoder().decode(bytes));

@@ -73,7 +73,7 @@ export function createSender({ plan, runId, spendCap, printer, metrics, halt, re
     const fragments = bodyOf(call);
     const { body, release } = joinBytes(fragments);
     const size = { model, tokens: body.length * tokensPerByte, body: call.body };
-    const reservation = await cap.reserve(() => (isLive ? pricing.claim(size) : free));
+    const reservation = await cap.reserve(() => (isLive ? pricing.claim(size, () => body.length) : free));
     if (reservation === undefined) {
       halt.stop(capReached(plan.spendCap, ', which k6 divides evenly among the sessions'));
       throw new Stopped();
@@ -86,16 +86,17 @@ export function createSender({ plan, runId, spendCap, printer, metrics, halt, re
     // After a failure, k6 may still be sending the body.
     if (error === undefined) release();
     const response = __ENV[variables.part] === 'record' ? posted.recorded() : undefined;
-    printer.print({ kind: 'answered', call: id, status, usage, error, firstByteMs, durationMs, response });
+    printer.print({ kind: 'answered', call: id, status, usage, error, reached, firstByteMs, durationMs, response });
 
     const failed = error !== undefined;
     const turns = successes.get(session) ?? 0;
     if (!failed) successes.set(session, turns + 1);
     const cost = usage ? costOf(usage, model, { defaultTtl: askedTtlOf(call.body) }) : null;
-    metrics.addRequest({ failed, isFirstTurn: turns === 0, usage, cost }, model.id, firstByteMs);
-    const reason = giveUp({ url, status, error, reached });
+    const { held, unknownCost } = isLive ? pricing.charge(size, posted) : { held: 0, unknownCost: 0 };
+    metrics.addRequest({ failed, isFirstTurn: turns === 0, usage, cost, unknownCost }, model.id, firstByteMs);
+    const reason = giveUp({ url, status, error, reached, isAlone: cap.inFlight() === 1 });
     if (reason !== undefined) refuse(reason);
-    reservation.settle(pricing.charge(size, reservation.worstCase, { status, usage, reached, complete: !failed }));
+    reservation.settle(held);
     return { status, error, headers: posted.headers };
   };
 }
