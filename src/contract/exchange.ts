@@ -1,3 +1,5 @@
+import type { Basis } from './report.js';
+
 /** One request and its response: a line of an exchange log. */
 export type Exchange = {
   url: string;
@@ -16,4 +18,6 @@ export type Exchange = {
   durationMs?: number;
   /** A salted digest of the key. */
   scope?: string;
+  /** Whether the simulator or a real endpoint answered. Default: `measured`. */
+  basis?: Basis;
 };

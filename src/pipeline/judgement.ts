@@ -43,6 +43,7 @@ export async function openJudgement(subject: CommandCase, settings: JudgingSetti
   const path = folderOf(subject, settings, host);
   const folder = path === undefined ? undefined : openReportFolder(path);
   const log = settings.record === undefined ? undefined : openLog(settings.record, subject, host, isFirst);
+  const { basis } = subject;
   const { observer, report, learn, finish } = createJudgement({
     ...subject,
     budgets,
@@ -50,7 +51,7 @@ export async function openJudgement(subject: CommandCase, settings: JudgingSetti
     redact: settings.redact,
     onObservation(observation, row) {
       if (row) folder?.addRow(row);
-      if (observation.toExchange) log?.add(`${JSON.stringify(observation.toExchange())}\n`);
+      if (observation.toExchange) log?.add(`${JSON.stringify({ ...observation.toExchange(), basis })}\n`);
       subject.onObservation?.(observation, row);
     },
   });

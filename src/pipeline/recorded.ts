@@ -50,6 +50,8 @@ export type Recorded = {
 
 type Context = Pick<Recorded, 'name' | 'catalogue' | 'remarks'>;
 
+const mixedNote = 'The log mixes simulated and measured responses, and the basis is that of the first.';
+
 export async function openRecorded(paths: string[], settings: RecordedSettings, host: Host): Promise<Recorded> {
   const catalogue = catalogueOf(settings, host);
   if (settings.model !== undefined) catalogue.resolve(settings.model);
@@ -68,17 +70,20 @@ async function openLog(slices: AsyncIterable<Slice>, context: Context, settings:
   const { head, all } = await peekWithin(entries, ({ bytes }) => bytes, hasReply);
   const hasReplies = head.some(hasReply);
   const hasErrors = head.length > 0 && head.every(({ observation }) => observation.error !== undefined);
-  const isMeasured = (hasReplies || hasErrors) && !settings.simulate && settings.model === undefined;
-  const predict = isMeasured ? undefined : createPredictor({ ...context, note: context.remarks.note });
+  const usesReplies = (hasReplies || hasErrors) && !settings.simulate && settings.model === undefined;
+  const predict = usesReplies ? undefined : createPredictor({ ...context, note: context.remarks.note });
+  const isSimulated = ({ call }: Pick<LogEntry, 'call'>) => call.exchange.basis === 'simulated';
+  const opensSimulated = head.some(isSimulated);
   const isDated = head.some(({ call }) => call.time !== undefined);
   const notes = [
-    !hasReplies && !isMeasured && 'There are no responses, so usage is predicted and costs leave out the output.',
+    !hasReplies && !usesReplies && 'There are no responses, so usage is predicted and costs leave out the output.',
     !isDated && 'The requests have no dates, so each follows the end of the last, and no idle gap can show.',
   ].filter((note) => note !== false);
 
   async function* observations(): AsyncGenerator<Observation> {
     const withUnknownCost = createUnknownCosts();
     for await (const { observation, call, place } of all) {
+      if (!predict && isSimulated({ call }) !== opensSimulated) context.remarks.note(mixedNote);
       if (!predict) yield withUnknownCost(observation, call.exchange.request);
       // The log lacks something, such as the response that a request continues from. The app did not fail.
       else if (observation.unreadable !== undefined && observation.error === undefined) {
@@ -91,7 +96,7 @@ async function openLog(slices: AsyncIterable<Slice>, context: Context, settings:
   const pair = first && second && explainPair(first.observation, second.observation, { redact: !!settings.redact });
   return {
     ...context,
-    basis: isMeasured ? 'measured' : 'simulated',
+    basis: usesReplies && !opensSimulated ? 'measured' : 'simulated',
     observations: observations(),
     isDated,
     notes: head.length === 0 ? [] : notes,

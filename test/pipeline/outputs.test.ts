@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { healthyChat, runScenario } from '../support/judged-runs.js';
-import { runCli } from '../support/run-cli.js';
+import { healthyChat, measuredLog, runScenario } from '../support/judged-runs.js';
+import { runCli, writeFiles } from '../support/run-cli.js';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 
@@ -27,4 +27,15 @@ test.serial('a comparison that cannot be written does not say that it passed', a
   const { code, reports } = await runCli(['compare', 'out', 'out', '--out', 'compared', '--json'], { cwd });
   t.deepEqual([code, reports[0].verdict], [2, 'inconclusive']);
   t.deepEqual(JSON.parse(read(cwd, 'compared/report.json')), reports[0]);
+});
+
+test.serial('a log keeps the basis of the run that recorded it', async (t) => {
+  const { cwd } = await runScenario(healthyChat, { flags: ['--record', 'one.jsonl'] });
+  const analyze = async (...argv) => (await runCli(['analyze', ...argv, '--json', '--no-out'], { cwd })).reports[0];
+  t.is((await analyze('one.jsonl')).basis, 'simulated');
+
+  const foreign = measuredLog().map((line) => ({ ...line, basis: { points: 1 }, date: '2020-01-01T00:00:00Z' }));
+  writeFiles(cwd, { 'real.jsonl': foreign.map((line) => JSON.stringify(line)).join('\n') });
+  t.is((await analyze('real.jsonl')).basis, 'measured');
+  t.regex((await analyze('real.jsonl', 'one.jsonl')).notes.join(), /mixes simulated and measured/);
 });

@@ -19,6 +19,7 @@ export function readExchangeLine(line: Json): LoggedCall {
     firstTokenMs: numberIn(line, 'firstTokenMs'),
     durationMs: numberIn(line, 'durationMs'),
     scope: nameIn(line, 'scope'),
+    basis: line.basis === 'simulated' ? ('simulated' as const) : undefined,
   };
   const time = given(line.date) === undefined || isScrubbed(line.date) ? undefined : parseDate(line.date);
   return { exchange, time, method: stringOf(line.method)?.toUpperCase(), kind: 'exchange' };
