@@ -133,15 +133,14 @@ export function createAnalysis({ catalogue, redact = false, memory }: AnalysisOp
     endSession: lineage.endSession,
     summary() {
       const byFamily = families.summary();
-      const counts = { sessions: sessions.count(), families: byFamily.length, overflowed: lineage.overflowed() };
       return {
-        ...breakdown.summary(counts.sessions),
+        ...breakdown.summary(sessions.count()),
         families: byFamily,
         sessions: sessions.sample(),
         latency: latency.summary(),
         findings: findings.list(),
         ...outcomes.summary(),
-        notes: blindSpots.notes(counts),
+        notes: blindSpots.notes({ families: byFamily.length, overflowed: lineage.overflowed() }),
       };
     },
   };

@@ -43,6 +43,7 @@ export type JudgementInMemory = {
 
 const mostFailures = 10;
 const mostNotes = 50;
+const oneSessionNote = 'There was one session, so this run cannot show what differs between sessions.';
 const silentSessionsNote = `Some sessions sent no request of their own. If a shared queue sent theirs, turns are counted wrongly: wrap each job in AsyncResource.bind, or send the header ${sessionHeader}.`;
 
 /** Orders, analyses and gates requests, and touches no file and no terminal. */
@@ -97,13 +98,17 @@ export function createJudgement(options: Case & Hooks): JudgementInMemory {
 
   const report = (budgets?: Budgets) => {
     const summary = analysis.summary();
-    const unlisted = failureCount > mostFailures ? [`${failureCount} sessions failed; the first are listed.`] : [];
     // A scenario knows how many users it played. Its `setup` is not one more, and a shared queue does not make them one.
     const sessions = (source === 'scenario' && sessionsEnded) || summary.totals.sessions;
     const totals = { ...summary.totals, sessions };
-    const silent = totals.requests > 0 && summary.totals.sessions < sessions ? [silentSessionsNote] : [];
-    const unbilled = totals.unknownCost ? [unknownCostNote(totals.unknownCost)] : [];
-    const allNotes = [...new Set([...summary.notes, ...notes, ...unlisted, ...silent, ...unbilled])];
+    const closingNotes = [
+      // The sessions of `exec` are processes, and it has its own note on those.
+      sessions === 1 && source !== 'exec' && oneSessionNote,
+      failureCount > mostFailures && `${failureCount} sessions failed; the first are listed.`,
+      totals.requests > 0 && summary.totals.sessions < sessions && silentSessionsNote,
+      totals.unknownCost !== undefined && unknownCostNote(totals.unknownCost),
+    ].filter((note) => note !== false);
+    const allNotes = [...new Set([...summary.notes, ...notes, ...closingNotes])];
     const evidence = { ...summary, totals, notes: allNotes, name, basis, run: { ...run }, failures: [...failures] };
     return judge(evidence, budgets ? prepare(budgets) : ownBudgets, compare);
   };

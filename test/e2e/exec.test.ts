@@ -33,6 +33,14 @@ test('each run is a session with the same input, and its output stays out of the
   t.is(stderr, 'run-1 read hello\nrun-2 read hello\nrun-3 read hello\n');
 });
 
+test('one process gets one note on what that hides', async (t) => {
+  const { report } = await exec('await send();');
+  t.deepEqual(
+    report.notes.filter((note) => /one (session|process)/.test(note)),
+    ['Only one process ran. Use --sessions 3 to catch prompts that differ between them.'],
+  );
+});
+
 test('the program gets no real key, and the variables that it is given', async (t) => {
   const real = 'sk-ant-planted-4f9b2c7d1e8a';
   const env = { ANTHROPIC_API_KEY: real, MY_LLM: real, OPENROUTER_API_KEY: 'planted', DATABASE_URL: 'kept' };

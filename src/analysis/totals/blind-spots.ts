@@ -9,7 +9,7 @@ import { mostFamilies } from './families.js';
 /** Keeps track of what a run could not have shown. */
 export type BlindSpots = {
   add(observation: Observation, before: Seen | undefined): void;
-  notes(facts: { sessions: number; families: number; overflowed: boolean }): string[];
+  notes(facts: { families: number; overflowed: boolean }): string[];
 };
 
 const mostNames = 10;
@@ -40,7 +40,7 @@ export function createBlindSpots(): BlindSpots {
         addGap(before, time);
       }
     },
-    notes({ sessions, families, overflowed }) {
+    notes({ families, overflowed }) {
       const listed = (models: Set<string>) => [...models].join(', ');
       return [
         names.unknown.size > 0 &&
@@ -49,7 +49,6 @@ export function createBlindSpots(): BlindSpots {
           `There is no price for ${listed(names.unpriced)}, so there is no cost. Give one with --models.`,
         ttl?.isReached === false &&
           `No gap reached the ${ttl.shortest} TTL (the longest was ${formatDuration(ttl.longestGap)}), so this run cannot show expiry.`,
-        sessions === 1 && 'There was one session, so this run cannot show what differs between sessions.',
         families > mostFamilies &&
           `There were over ${mostFamilies} prompts. The later ones are counted together, as "other".`,
         overflowed &&
