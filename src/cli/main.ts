@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { isInputError } from '../input/input-error.js';
-import { maskSecrets } from '../input/mask-secrets.js';
+import { maskSecrets, rememberSecrets } from '../input/mask-secrets.js';
 import type { ExitCode, Host } from '../pipeline/host.js';
 import { plainText } from '../reporters/plain-text.js';
 import { addAnalyze } from './analyze.js';
@@ -60,6 +60,10 @@ function createProgram(host: Host): Command {
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
+    .hook('preAction', (_, command) => {
+      const { header, env } = command.opts();
+      for (const values of [host.env, header, env]) rememberSecrets(values);
+    })
     .configureOutput({
       writeOut: (text) => host.stdout.write(text),
       writeErr: (text) => host.stderr.write(text),

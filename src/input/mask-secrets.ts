@@ -1,5 +1,14 @@
 const mask = '[masked]';
 
+const secretLabel = '(?:api|access|private|secret|signing)[-_ ]?key|secret|token|pass(?:word|wd|phrase)';
+/** Ids have these labels too, so only a value that looks random is taken for a secret. */
+const vagueLabel = '(?<![a-z]|(?:cache|idempotency|partition|public|sort)[-_ ])key|credentials?|auth(?:orization)?';
+const marks = String.raw`(?:\\?["'\x60]|\*\*)`;
+const assigned = String.raw`${marks}?\s{0,2}(?:=>|[:=]|(?<!</[\w-]{1,40})>| is)(?:\*\*)?\s{0,2}`;
+const notDate = String.raw`(?!\d{4}-\d\d-\d\d)`;
+const notUuid = String.raw`(?![\da-f]{8}-[\da-f]{4}-)`;
+const randomValue = String.raw`(?=[\w+/-]{0,15}\d)(?=[\w+/-]{0,15}[a-z])[\w+/=-]{16,}`;
+
 // Each has a bounded or unambiguous shape, so that no input makes them slow.
 const secretShapes = [
   /\b(?:sk|pk|rk|gsk|xai|pplx|hf|ghp|gho|ghu|ghs|ghr|github_pat|glpat|npm|whsec|xox[a-z])[-_][\w-]{12,}/g,
@@ -8,27 +17,61 @@ const secretShapes = [
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\w+/=\\]*/g,
   /(?<=\b(?:Bearer|Basic) )(?=[a-z]{0,15}[^a-z\s])[\w.~+/=-]{12,}/g,
   /(?<=:\/\/[^\s:/@]{0,64}:)[^\s/@]{1,256}(?=@)/g,
-  /(?<=(?:api[-_ ]?key|access[-_ ]?key|private[-_ ]?key|secret|token|password|passwd|[?&]key)\\?["']?\s{0,2}(?:[:=]| is)\s{0,2}\\?["']?)[^\s"'\\,;&]{6,}/gi,
+  ...[
+    String.raw`(?<=(?:${secretLabel})${assigned}${marks}?)${notDate}[^\s"'\\,;&]{6,}`,
+    String.raw`(?<=(?:${secretLabel})${assigned}\\?")${notDate}[^"\\\n]{6,200}(?=\\?")`,
+    `(?<=(?:${secretLabel}|${vagueLabel})(?:${assigned}| )${marks}?)${notDate}${notUuid}${randomValue}`,
+  ].map((source) => new RegExp(source, 'gi')),
 ];
 
-/** Replaces whatever looks like a key, a token or a password. */
+const secretName = new RegExp(String.raw`(?:${secretLabel}|${vagueLabel}|_pass|key_base)(?:_\d+)?$`, 'i');
+/** A shorter one is a placeholder such as `none`, and would match ordinary words. */
+export const shortestSecret = 8;
+const mostRemembered = 1000;
+/** The whole process shares these, since a secret is one wherever it turns up. */
+const remembered = new Set<string>();
+
+/** Has a value masked from now on, whatever its shape. */
+export function rememberSecret(value: string): void {
+  if (value.length < shortestSecret || remembered.size >= mostRemembered || remembered.has(value)) return;
+  // Tools and their results are quoted as JSON.
+  remembered.add(value).add(JSON.stringify(value).slice(1, -1));
+}
+
+/** Remembers those variables or headers whose names say that they are secret. */
+export function rememberSecrets(values: Record<string, string | undefined> = {}): void {
+  for (const [name, value = ''] of Object.entries(values)) {
+    if (secretName.test(name)) rememberSecret(value.trim().replace(/^(Bearer|Basic) /i, ''));
+  }
+}
+
+/** Replaces whatever is known to be a key, a token or a password, or looks like one. */
 export function maskSecrets(text: string): string {
-  return secretShapes.reduce((masked, shape) => masked.replace(shape, mask), text);
+  return maskedSlice(text, 0, text.length);
 }
 
 /** The part of `text` from `start` to `end`. A secret that either edge cuts through is still masked. */
 export function maskedSlice(text: string, start: number, end: number): string {
-  const secrets = secretShapes
-    .flatMap((shape) => [...text.matchAll(shape)])
-    .map(({ index, 0: secret }) => ({ from: index, to: index + secret.length }))
+  const secrets = secretsIn(text)
     .filter(({ from, to }) => from < end && to > start)
     .sort((first, second) => first.from - second.from);
   let slice = '';
   let position = start;
   for (const { from, to } of secrets) {
-    if (to <= position) continue;
-    slice += text.slice(position, Math.max(from, position)) + mask;
-    position = to;
+    if (from >= position || slice === '') slice += text.slice(position, from) + mask;
+    position = Math.max(position, to);
   }
   return slice + text.slice(position, end);
+}
+
+function secretsIn(text: string): { from: number; to: number }[] {
+  const found = secretShapes
+    .flatMap((shape) => [...text.matchAll(shape)])
+    .map(({ index, 0: secret }) => ({ from: index, to: index + secret.length }));
+  for (const secret of remembered) {
+    for (let from = text.indexOf(secret); from !== -1; from = text.indexOf(secret, from + secret.length)) {
+      found.push({ from, to: from + secret.length });
+    }
+  }
+  return found;
 }

@@ -5,7 +5,7 @@ import type { Row } from '../contract/row.js';
 import { sessionHeader } from '../contract/session-header.js';
 import { checkBudgets, withModelIds } from '../gate/budgets.js';
 import { type Compare, judge } from '../gate/judge.js';
-import { maskSecrets } from '../input/mask-secrets.js';
+import { maskSecrets, rememberSecrets } from '../input/mask-secrets.js';
 import type { Catalogue } from '../models/catalogue.js';
 import { formatMoney } from '../reporters/wording/figures.js';
 import type { Observation, Observer } from '../traffic/observation.js';
@@ -49,6 +49,8 @@ const silentSessionsNote = `Some sessions sent no request of their own. If a sha
 /** Orders, analyses and gates requests, and touches no file and no terminal. */
 export function createJudgement(options: Case & Hooks): JudgementInMemory {
   const { name, basis, source, catalogue, redact = false, compare, onObservation } = options;
+  // The app runs in this process, and by now may have loaded a `.env` file.
+  rememberSecrets(process.env);
   const prepare = (budgets?: Budgets) =>
     withModelIds(checkBudgets(budgets), (model) => catalogue.resolveOrStandIn(model).id);
   const ownBudgets = prepare(options.budgets);

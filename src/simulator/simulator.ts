@@ -45,7 +45,7 @@ export function createSimulator(options: SimulatorOptions): Simulator {
   const scopes = createScopes(workspaces);
   const operationIds = createRandom(seed, 'operations');
 
-  const scopeOf = (call: Call, route: Route) => scopes(route, workspaces && keyDigestOf(call.headers, call.url));
+  const scopeOf = (call: Call, route: Route) => scopes(route, keyDigestOf(call.headers, call.url));
 
   function observe(call: Call, target: Target, generation: Generation): Answer {
     observer?.observe(observationOf(call, target, generation));

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { rememberSecret } from '../input/mask-secrets.js';
 import { createRecentMap } from '../prompt/recent-map.js';
 import type { Route } from '../providers/wire-api.js';
 
@@ -16,15 +17,21 @@ export type Workspaces = Record<string, string>;
 const keyHeaders = ['x-api-key', 'api-key', 'x-goog-api-key', 'authorization'];
 const digests = createRecentMap<string, string>(1000, () => 1);
 
-/** The digest of a request's key, which is all that is ever kept of it. */
+/** The digest of a request's key, which is all that is ever written of it. From here on, reports mask the key. */
 export function keyDigestOf(headers: RequestHeaders | undefined, url = ''): string | undefined {
+  const key = keyOf(headers, url);
+  if (key === undefined) return undefined;
+  rememberSecret(key);
+  return digestKey(key);
+}
+
+function keyOf(headers: RequestHeaders | undefined, url: string): string | undefined {
   for (const name of keyHeaders) {
     const value = headerOf(headers, name);
     // A signature changes with every request. The access key's id in it does not.
-    if (value) return digestKey(/Credential=([^/]+)/.exec(value)?.[1] ?? value.replace(/^Bearer\s+/i, ''));
+    if (value) return /Credential=([^/]+)/.exec(value)?.[1] ?? value.replace(/^Bearer\s+/i, '');
   }
-  const inQuery = /[?&]key=([^&#]+)/.exec(url)?.[1];
-  return inQuery === undefined ? undefined : digestKey(inQuery);
+  return /[?&]key=([^&#]+)/.exec(url)?.[1];
 }
 
 /** Gives the name that requests have in common when they share a cache. Keys share one unless they are mapped. */
