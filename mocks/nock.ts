@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { ClientRequest, IncomingHttpHeaders } from 'node:http';
 import { Readable } from 'node:stream';
 import nock from 'nock';
-import { baseUrlVariables } from '../src/engines/environment.js';
+import { baseUrlVariables } from '../src/providers/environment.js';
 import { isProviderHost } from '../src/providers/hosts.js';
 import { awaitBody } from '../src/simulator/door/to-response.js';
 import { createSimulation, type Simulation, type SimulationOptions } from './simulation.js';

@@ -1,6 +1,7 @@
 import { InputError } from '../input/input-error.js';
 import { Refusal } from '../providers/refusal.js';
 import { routeOf } from '../providers/routes.js';
+import { commonestPath, pathOfClient } from '../providers/vendor-headers.js';
 import type { Route } from '../providers/wire-api.js';
 import { headerOf } from '../traffic/key-scope.js';
 import { withoutSecrets } from '../traffic/write-exchange.js';
@@ -28,6 +29,6 @@ export function answerMissingEndpoint(call: Call): Answer {
 
 /** A route whose errors the caller's SDK can read. Every SDK finds the message in either shape. */
 export function nearestRoute({ url, headers }: Call): Route {
-  const usualPath = headerOf(headers, 'anthropic-version') === undefined ? '/chat/completions' : '/v1/messages';
+  const usualPath = pathOfClient((name) => headerOf(headers, name) !== undefined) ?? commonestPath;
   return (routeOf(url) ?? routeOf(usualPath)) as Route;
 }

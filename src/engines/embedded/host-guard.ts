@@ -3,6 +3,7 @@ import { Socket } from 'node:net';
 import { InputError } from '../../input/input-error.js';
 import { isProviderHost } from '../../providers/hosts.js';
 import { routeOf, runsModel } from '../../providers/routes.js';
+import { pathOfClient } from '../../providers/vendor-headers.js';
 import { actors } from './actor.js';
 import { watchConnection } from './io/watch-sockets.js';
 
@@ -84,7 +85,8 @@ function guardRequest({ request, headers, socket }: SentRequest): void {
   const url = guard && URL.parse(target, String(request.origin));
   if (!guard || !url) return;
   const route = routeOf(url.href);
-  const isModelCall = route && runsModel(route) && (route.distinctive || /^anthropic-version:/im.test(headers));
+  const hasHeader = (name: string) => headers.toLowerCase().includes(`\n${name}:`);
+  const isModelCall = route && runsModel(route) && (route.distinctive || pathOfClient(hasHeader) !== undefined);
   if (isModelCall || guard.forbids(url.hostname, portOf(url))) socket.destroy(guard.refuse(url.host));
 }
 

@@ -1,8 +1,7 @@
+import { baseUrlVariables, gatewayVariables, withDummyKeys } from '../../providers/environment.js';
 import type { Workspaces } from '../../traffic/key-scope.js';
-import { baseUrlVariables, withDummyKeys } from '../environment.js';
 import { portOf } from './host-guard.js';
 
-const gatewayVariables = ['AZURE_API_BASE', 'DEEPSEEK_BASE_URL', 'LITELLM_BASE_URL', 'OPENROUTER_BASE_URL'];
 const baseUrlNames = [...baseUrlVariables.map(({ name }) => name), ...gatewayVariables];
 
 /** For each variable without which a client calls the provider itself. */

@@ -1,4 +1,4 @@
-import { type BaseUrlVariable, baseUrlVariables, withDummyKeys } from '../environment.js';
+import { type BaseUrlVariable, baseUrlVariables, withDummyKeys } from '../../providers/environment.js';
 import { via } from '../proxy/target.js';
 
 export type Pointing = {

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { InputError, messageOf } from '../../input/input-error.js';
+import type { BaseUrlVariable } from '../../providers/environment.js';
 import { fieldsOf } from '../../providers/json-shape.js';
 import { Refusal } from '../../providers/refusal.js';
 import { routeOf, runsModel } from '../../providers/routes.js';
@@ -9,7 +10,6 @@ import { type Incoming, readIncoming } from '../../simulator/door/incoming.js';
 import { isLoopback, withoutBrackets } from '../../simulator/http/address.js';
 import type { Handle } from '../../simulator/http/listen.js';
 import { cut, errorBody, sendError, sendJson } from '../../simulator/http/send.js';
-import type { BaseUrlVariable } from '../environment.js';
 import { endToEndHeaders } from '../live/end-to-end-headers.js';
 import type { Destination } from '../live/endpoint.js';
 import type { Sink } from '../live/transmit.js';

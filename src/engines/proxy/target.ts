@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Api } from '../../models/model.js';
 import { clientOf } from '../../providers/clients.js';
+import type { BaseUrlVariable } from '../../providers/environment.js';
 import { routeOf } from '../../providers/routes.js';
-import type { BaseUrlVariable } from '../environment.js';
+import { apiOfHeaders } from '../../providers/vendor-headers.js';
 import { type Destination, liveUrl, originOf, pathOf } from '../live/endpoint.js';
 
 const viaPrefix = '/_via/';
-const vendorApis: Api[] = ['anthropic-messages', 'gemini'];
 
 /** A base URL that tells the proxy which variable a client read, and so where its key was meant to go. */
 export function via(url: string, name: string): string {
@@ -39,5 +39,5 @@ export function targetOf(
 /** Several vendors have a list of models or files at the same path. Only a header of their own tells them apart. */
 function vendorOf(headers: IncomingHttpHeaders, operation: string | undefined): Api | undefined {
   if (operation !== undefined && operation !== 'models') return undefined;
-  return vendorApis.find((api) => Object.keys(clientOf(api).headers('')).some((name) => name in headers));
+  return apiOfHeaders((name) => name in headers);
 }

@@ -1,6 +1,6 @@
-import type { BaseUrlVariable } from '../../engines/environment.js';
 import type { Catalogue } from '../../models/catalogue.js';
 import type { Prompt } from '../../prompt/prompt.js';
+import type { BaseUrlVariable } from '../../providers/environment.js';
 import type { Clock } from '../../simulator/door/clock.js';
 import type { Faults } from '../../simulator/faults.js';
 import type { Handle } from '../../simulator/http/listen.js';

@@ -26,6 +26,9 @@ export const baseUrlVariables: BaseUrlVariable[] = [
   { name: 'AZURE_OPENAI_ENDPOINT', suffix: '' },
 ];
 
+/** These name a host that can cost money, and are never pointed at cachedrill. */
+export const gatewayVariables = ['AZURE_API_BASE', 'DEEPSEEK_BASE_URL', 'LITELLM_BASE_URL', 'OPENROUTER_BASE_URL'];
+
 const dummyKey = 'cachedrill-dummy-key';
 
 /** Without one of these, an SDK refuses to start or goes looking for real credentials. */
