@@ -79,7 +79,7 @@ function stepsOf(prompt: Prompt, model: Model, scope: string): Step[] {
     for (const chunk of text.chunks) {
       const from = key;
       key = mix(key, chunk.digest);
-      steps.push({ from, to: key, chunk, tokens: (tokens * chunk.tokens) / text.tokens });
+      steps.push({ from, to: key, chunk, tokens: (tokens * chunk.counts.tokens) / text.tokens });
     }
   }
   return steps;

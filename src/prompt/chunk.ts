@@ -1,12 +1,14 @@
 import { scramble } from '../seeded/random.js';
+import { detach } from './detach.js';
 import { digestOf } from './digest.js';
-import { createRecentMap } from './recent-map.js';
+import { createMemo } from './memo.js';
 import { countText, type TokenCounts } from './token-count.js';
 
 /** A piece of text, cut where its content says, so that an edit changes only the pieces around it. */
-export type Chunk = TokenCounts & {
+export type Chunk = {
   text: string;
   digest: number;
+  counts: TokenCounts;
   /** What else was read to place the cut. Any text that starts with this chunk and then that is cut at the same place. */
   lookahead: string | undefined;
   /** The chunk that followed last time. Trying it first spares scanning text that was seen before. */
@@ -22,13 +24,17 @@ const anchorBelow = 2 ** 32 / 128;
 const space = 32;
 const overheadPerChunk = 200;
 
-const known = createRecentMap<number, Chunk>(24e6, (chunk) => chunk.text.length + overheadPerChunk);
+const known = createMemo<Chunk>(32e6, (chunk) => chunk.text.length + overheadPerChunk);
 
-/** The chunks of a text. Only those not seen lately are tokenised. */
-export function splitIntoChunks(text: string): Chunk[] {
+/**
+ * The chunks of a text. Only those not seen lately are tokenised. Of a text that `goesOn`, the end is left out as far as
+ * what follows could move a cut.
+ */
+export function splitIntoChunks(text: string, goesOn = false): Chunk[] {
   const chunks: Chunk[] = [];
   let previous: Chunk | undefined;
-  for (let start = 0; start < text.length; start += previous.text.length) {
+  const settled = goesOn ? text.length - longest : text.length;
+  for (let start = 0; start < settled; start += previous.text.length) {
     const guess = previous?.next;
     const chunk = guess !== undefined && isCutAt(text, start, guess) ? guess : cutChunk(text, start);
     if (previous !== undefined) previous.next = chunk;
@@ -65,21 +71,24 @@ function cutChunk(text: string, start: number): Chunk {
     rolling = ((rolling << 1) + code) | 0;
     last = code;
   }
-  if (limit === text.length) return remember(text.slice(start), undefined);
+  // A text of one chunk is remembered as a text.
+  if (limit === text.length) return start === 0 ? createChunk(text, digestOf(text)) : remember(text.slice(start));
   const splitsPair = (text.charCodeAt(fallback) & 0xfc00) === 0xdc00;
   const end = splitsPair ? fallback - 1 : fallback;
-  return remember(text.slice(start, end), structuredClone(text.slice(end, limit + 1)));
+  return remember(text.slice(start, end), detach(text.slice(end, limit + 1)));
 }
 
-function remember(slice: string, lookahead: string | undefined): Chunk {
+function remember(slice: string, lookahead?: string): Chunk {
   const digest = digestOf(slice);
-  let chunk = known.get(digest);
-  if (chunk === undefined) {
-    // A slice would keep the whole request that it was cut from in memory.
-    const text = structuredClone(slice);
-    chunk = { text, digest, lookahead, next: undefined, sketch: undefined, ...countText(text) };
-    known.set(digest, chunk);
+  let chunk = known.get(digest | 0);
+  if (chunk?.digest !== digest) {
+    chunk = createChunk(detach(slice), digest);
+    known.set(digest | 0, chunk);
   }
   chunk.lookahead = lookahead ?? chunk.lookahead;
   return chunk;
+}
+
+function createChunk(text: string, digest: number): Chunk {
+  return { text, digest, counts: countText(text), lookahead: undefined, next: undefined, sketch: undefined };
 }

@@ -7,13 +7,17 @@ export type RecentMap<Key, Value> = {
  * A memo that holds what was used lately, up to twice `capacity` by weight. It drops a whole generation at a time,
  * which makes a hit one lookup with no bookkeeping.
  */
-export function createRecentMap<Key, Value>(capacity: number, weigh: (value: Value) => number): RecentMap<Key, Value> {
+export function createRecentMap<Key, Value>(
+  capacity: number,
+  weigh: (value: Value) => number,
+): RecentMap<Key, Value> & { grow(weight: number): void } {
   let young = new Map<Key, Value>();
   let old = new Map<Key, Value>();
   let weight = 0;
+  let added = 0;
 
   function set(key: Key, value: Value): void {
-    if (weight > capacity) {
+    if (weight > capacity + added) {
       old = young;
       young = new Map();
       weight = 0;
@@ -30,5 +34,5 @@ export function createRecentMap<Key, Value>(capacity: number, weigh: (value: Val
     return survivor;
   }
 
-  return { get, set };
+  return { get, set, grow: (more) => (added += more) };
 }

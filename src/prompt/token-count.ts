@@ -1,6 +1,6 @@
 import vocabulary from 'gpt-tokenizer/bpeRanks/o200k_base';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
-import { endsWord } from './word-ends.js';
+import { hashWords, numbersPerWord } from './words.js';
 
 /**
  * A text's o200k tokens, and the traits of those tokens that make other tokenisers count it differently. Every field
@@ -38,15 +38,15 @@ export const labelStart = '[media:';
 /** Token ids run from the commonest to the rarest. */
 const firstRareId = 90_000;
 
-const slotBits = 18;
+const slotBits = 16;
 
 type Token = { counts: TokenCounts; opensLetter: boolean; endsSmall: boolean };
 
 const tokensById: (Token | undefined)[] = new Array(vocabulary.length);
 
-// One hash of a word picks its slot. The slot holds a second hash, which says whether it is that word's, and beside it
-// the number of the word's counts. Words that count alike share those, so a lookup misses the processor's cache once.
-const slots = new Int32Array(2 * 2 ** slotBits);
+// One hash of a word picks a pair of slots. A slot holds a second hash, which says whether it is that word's, and beside
+// it the number of the word's counts. Words that count alike share those, so a lookup misses the processor's cache once.
+const slots = new Int32Array(4 * 2 ** slotBits);
 const numberedCounts: (TokenCounts | undefined)[] = [undefined];
 const numbersByCounts = new Map<string, number>();
 const mostNumbered = 50_000;
@@ -54,32 +54,27 @@ const mostNumbered = 50_000;
 /** New text is mostly known words, and looking one up is several times faster than tokenising it. */
 export function countText(text: string): TokenCounts {
   const counts = noCounts();
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    let hash = 1;
-    let check = 1;
-    for (let last = 128; end < text.length; end++) {
-      const code = text.charCodeAt(end);
-      if (endsWord(last, code)) break;
-      hash = Math.imul(hash ^ code, 0x9e3779b1);
-      check = Math.imul((check ^ (check >>> 15)) + code, 0x85ebca6b);
-      last = code;
-    }
-    const slot = 2 * (hash >>> (32 - slotBits));
+  const words = hashWords(text);
+  for (let index = 0; index < words.length; index += numbersPerWord) {
+    const pair = 4 * ((words[index] as number) >>> (32 - slotBits));
+    const check = words[index + 1] as number;
+    const slot = slots[pair] === check ? pair : pair + 2;
     const known = slots[slot] === check ? numberedCounts[slots[slot + 1] as number] : undefined;
-    add(counts, known ?? learnWord(text.slice(start, end), slot, check));
+    add(counts, known ?? learnWord(text.slice(index && words[index - 1], words[index + 2]), pair, check));
   }
   if (text.includes(labelStart)) counts.labels = text.split(labelStart).length - 1;
   return counts;
 }
 
-function learnWord(word: string, slot: number, check: number): TokenCounts {
+function learnWord(word: string, pair: number, check: number): TokenCounts {
   const counts = tokenise(word);
   const key = Object.values(counts).join();
   if (!numbersByCounts.has(key) && numbersByCounts.size < mostNumbered) {
     numbersByCounts.set(key, numberedCounts.push(counts) - 1);
   }
-  slots[slot] = check;
-  slots[slot + 1] = numbersByCounts.get(key) ?? 0;
+  slots.copyWithin(pair + 2, pair, pair + 2);
+  slots[pair] = check;
+  slots[pair + 1] = numbersByCounts.get(key) ?? 0;
   return counts;
 }
 
@@ -96,9 +91,10 @@ function tokenise(word: string): TokenCounts {
   return counts;
 }
 
-export function sumCounts(pieces: readonly TokenCounts[]): TokenCounts {
+export function sumCounts(pieces: readonly { counts: TokenCounts }[]): TokenCounts {
+  if (pieces.length === 1 && pieces[0]) return pieces[0].counts;
   const counts = noCounts();
-  for (const piece of pieces) add(counts, piece);
+  for (const piece of pieces) add(counts, piece.counts);
   return counts;
 }
 

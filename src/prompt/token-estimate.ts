@@ -37,11 +37,11 @@ function contentTokens({ kind, text }: Block, profile: TokenProfile, opensSeal: 
   if (kind === 'tool' || kind === 'tool-call') {
     const written = writeOut(text, kind, profile.notation);
     const around = kind === 'tool' ? framing.tool : framing.call + framing.argument * written.arguments;
-    return weigh(written.text, profile.text) + around;
+    return weigh(written.text.counts, profile.text) + around;
   }
-  if (text.labels === 0) return weigh(text, profile.text);
+  if (text.counts.labels === 0) return weigh(text.counts, profile.text);
   const { rest, labels } = splitOffLabels(text);
-  const visible = weigh(rest, profile.text);
+  const visible = weigh(rest.counts, profile.text);
   const unseen = labels.reduce((sum, label) => sum + labelTokens(label, profile), 0);
   if (kind !== 'reasoning') return visible + unseen;
   // What shows of sealed reasoning is a copy or a summary of it.
@@ -58,7 +58,7 @@ function hiddenTokens(prompt: Prompt, profile: TokenProfile, hidden: HiddenPromp
   }
   if (hidden.schema !== null && format?.value.includes('schema')) {
     const { text } = writeOut(readText(format.value), 'schema', profile.notation);
-    tokens.system += hidden.schema + weigh(text, profile.text);
+    tokens.system += hidden.schema + weigh(text.counts, profile.text);
   }
   return tokens;
 }

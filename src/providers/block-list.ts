@@ -27,7 +27,6 @@ export type BlockList = {
 type Reading = { read: ItemReader; listPath: string; index: number; field: MarkerField | undefined; drafts: Draft[] };
 
 const readings = new WeakMap<Json, Reading>();
-let latest = { content: '', text: readText('') };
 
 /** Markers are read only where the model is known. */
 export function createBlockList(model: Model | undefined): BlockList {
@@ -56,9 +55,7 @@ export function createBlockList(model: Model | undefined): BlockList {
     addMessages: (list, path, read) => addEach(list, path, read, 1),
     addParts: (list, path, read) => addEach(list ?? [], path, read, 0),
     addText(role, content, path) {
-      // Successive requests mostly hold the very same system string, which compares at no cost.
-      if (content !== latest.content) latest = { content, text: readText(content) };
-      if (content !== '') add({ role, kind: 'text', path, text: latest.text, name: undefined, marker: undefined });
+      if (content !== '') add(draftOf(role, 'text', path, content));
       message++;
     },
     addKept(kept, commonPath) {

@@ -1,3 +1,4 @@
+import { detach } from '../prompt/detach.js';
 import { createRecentMap } from '../prompt/recent-map.js';
 import type { Json } from './json-shape.js';
 
@@ -54,9 +55,8 @@ export function createSerialiser<Fragment extends { length: number }>(
       const key = `${slice.length} ${slice.slice(0, 40)}${slice.slice(-40)}`;
       let known = slices.get(key);
       if (known?.text !== slice) {
-        // A copy, since a slice would keep the whole text alive.
-        known = { text: ` ${slice}`.slice(1), fragment: keep(JSON.stringify(slice).slice(1, -1)) };
-        slices.set(` ${key}`.slice(1), known);
+        known = { text: detach(slice), fragment: keep(JSON.stringify(slice).slice(1, -1)) };
+        slices.set(detach(key), known);
       }
       fragments.push(known.fragment);
       end = start;

@@ -29,5 +29,5 @@ export function expectBody(body: unknown): Json {
 }
 
 function isImage({ kind, text }: Block): boolean {
-  return text.labels > 0 && kind !== 'reasoning' && holdsImage(text);
+  return text.counts.labels > 0 && kind !== 'reasoning' && holdsImage(text);
 }

@@ -1,7 +1,7 @@
 import test from 'ava';
 import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { contentOf, readText, sliceOf } from '../../src/prompt/text.js';
+import { contentOf, joinPassages, readText, sliceOf } from '../../src/prompt/text.js';
 import { prose } from '../support/logs.js';
 
 const long = prose('long', 20_000);
@@ -49,4 +49,23 @@ test('texts that differ in one character have different digests', (t) => {
   );
 
   t.is(new Set(digests).size, 500);
+});
+
+test('a text that is joined from passages measures as the same characters do, after any edit', (t) => {
+  const passageOf = (text) => ({ text, cut: undefined });
+  const known = [...long.slice(0, 30_000).match(/.{1,3100}/gs), '😀'.repeat(1500), 'a '.repeat(2000), ''].map(
+    passageOf,
+  );
+  const passage = fc.oneof(fc.constantFrom(...known), fc.string().map(passageOf));
+  const figuresOf = ({ chunks, ...figures }) => [figures, chunks.map(({ text }) => text)];
+  const property = fc.property(fc.nat(4), fc.nat(2), fc.array(passage, { maxLength: 4 }), (at, removed, inserted) => {
+    const passages = known.toSpliced(at * 3, removed, ...inserted);
+    const joined = readText(joinPassages(passages));
+    // Another text of that length takes the joined one's place in memory.
+    readText('x'.repeat(joined.length));
+    const flat = readText(passages.map(({ text }) => text).join(''));
+    t.not(joined, flat);
+    t.deepEqual(figuresOf(joined), figuresOf(flat));
+  });
+  fc.assert(property, { seed: 4, numRuns: 80 });
 });

@@ -1,65 +1,74 @@
 import { bodyLimits, checkShape, notJson, tooLarge } from './body-limits.js';
-import { readPiece } from './read-piece.js';
-import { closeArray, closeObject, colon, comma, openArray, openObject, quote, skipSpace } from './scan-value.js';
+import { closeArray, closeObject, colon, comma, openArray, openObject, quote, skipSpace } from './json-bytes.js';
+import { type Piece, readOnce, readPiece } from './read-piece.js';
 
-type Cursor = { bytes: Buffer; index: number; values: number; nested: string | undefined };
+type Cursor = { bytes: Buffer; index: number; values: number };
 
-const byteOrderMark = '\ufeff';
+/** For a record of a call, such as a line of a log: the field that holds a body itself, and the one that never recurs. */
+type Envelope = { body: string; unique: string };
+
+const byteOrderMark = Buffer.from('\ufeff');
 
 /**
  * `JSON.parse` for request bodies, which mostly repeat earlier ones. A field, or an element of a top-level list, that
  * was seen lately comes back as the very same object, so the result must not be changed. An empty body is `undefined`.
- * Throws a `BodyError` for what is not JSON or lies past `bodyLimits`. `nested` names a field that holds a body
- * itself, as `request` does in a line of a log.
+ * Throws a `BodyError` for what is not JSON or lies past `bodyLimits`.
  */
-export function parseBody(body: Uint8Array, nested?: string): unknown {
+export function parseBody(body: Uint8Array, envelope?: Envelope): unknown {
   if (body.length === 0) return undefined;
   if (body.length > bodyLimits.bytes) throw tooLarge();
-  const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
-  const start = bytes.toString('utf8', 0, 3) === byteOrderMark ? 3 : 0;
-  const cursor = { bytes, index: skipSpace(bytes, start), values: 0, nested };
+  const bytes = Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.length);
+  const start = byteOrderMark.every((byte, index) => bytes[index] === byte) ? byteOrderMark.length : 0;
+  const cursor = { bytes, index: skipSpace(bytes, start), values: 0 };
 
-  const value = readBody(cursor);
-  if (cursor.index < bytes.length) throw notJson(cursor.index);
-  return value;
-}
-
-function readBody(cursor: Cursor): unknown {
-  const isObject = cursor.bytes[cursor.index] === openObject;
-  return isObject ? Object.fromEntries(readList(cursor, closeObject, readField)) : readValue(cursor, 0);
-}
-
-function readField(cursor: Cursor): [string, unknown] {
-  if (cursor.bytes[cursor.index] !== quote) throw notJson(cursor.index);
-  const name = readValue(cursor, 1) as string;
-  if (!take(cursor, colon)) throw notJson(cursor.index);
-  if (name === cursor.nested) {
-    cursor.nested = undefined;
-    return [name, readBody(cursor)];
+  try {
+    const value = readBody(cursor, envelope);
+    if (cursor.index < bytes.length) throw notJson(cursor.index);
+    return value;
+  } catch (error) {
+    throw error instanceof SyntaxError ? notJson(cursor.index) : error;
   }
-  return [name, opensObjectList(cursor) ? readList(cursor, closeArray, readElement) : readValue(cursor, 1)];
 }
 
-function opensObjectList({ bytes, index }: Cursor): boolean {
-  return bytes[index] === openArray && bytes[skipSpace(bytes, index + 1)] === openObject;
+function readBody(cursor: Cursor, envelope?: Envelope): unknown {
+  const { bytes } = cursor;
+  if (bytes[cursor.index] !== openObject) return pass(cursor, readPiece(bytes, cursor.index), 0);
+  const fields: [string, unknown][] = [];
+  readEach(cursor, closeObject, () => {
+    if (bytes[cursor.index] !== quote) throw notJson(cursor.index);
+    const name = pass(cursor, readOnce(bytes, cursor.index), 1) as string;
+    if (!take(cursor, colon)) throw notJson(cursor.index);
+    fields.push([name, name === envelope?.body ? readBody(cursor) : readField(cursor, name === envelope?.unique)]);
+  });
+  return Object.fromEntries(fields);
 }
 
-function readElement(cursor: Cursor): unknown {
-  return readValue(cursor, 2);
-}
-
-function readList<Item>(cursor: Cursor, closer: number, readItem: (cursor: Cursor) => Item): Item[] {
-  const items: Item[] = [];
-  advance(cursor, 1);
-  if (take(cursor, closer)) return items;
-  do items.push(readItem(cursor));
-  while (take(cursor, comma));
-  if (!take(cursor, closer)) throw notJson(cursor.index);
+function readField(cursor: Cursor, isUnique: boolean): unknown {
+  const { bytes, index } = cursor;
+  if (isUnique) return pass(cursor, readOnce(bytes, index), 1);
+  const isObjectList = bytes[index] === openArray && bytes[skipSpace(bytes, index + 1)] === openObject;
+  if (!isObjectList) return pass(cursor, readPiece(bytes, index), 1);
+  const items: unknown[] = [];
+  let piece: Piece | undefined;
+  readEach(cursor, closeArray, () => {
+    piece = readPiece(bytes, cursor.index, piece);
+    items.push(pass(cursor, piece, 2));
+  });
+  // A piece that goes on ending lists must not keep alive all that once followed it.
+  if (piece) piece.next = undefined;
   return items;
 }
 
-function readValue(cursor: Cursor, level: number): unknown {
-  const piece = readPiece(cursor.bytes, cursor.index);
+function readEach(cursor: Cursor, closer: number, readItem: () => void): void {
+  advance(cursor, 1);
+  if (take(cursor, closer)) return;
+  do readItem();
+  while (take(cursor, comma));
+  if (!take(cursor, closer)) throw notJson(cursor.index);
+}
+
+/** Moves past a piece that lies so many levels deep, and gives its value. */
+function pass(cursor: Cursor, piece: Piece, level: number): unknown {
   cursor.values += piece.values;
   checkShape(level + piece.depth, cursor.values);
   advance(cursor, piece.length);

@@ -29,6 +29,8 @@ export type LogOptions = {
 /** A call to a model, as it was logged and as the analysis takes it. */
 export type LogEntry = { call: LoggedCall; observation: Observation; bytes: number; place: Place };
 
+const envelope = { body: 'request', unique: 'response' };
+
 /** Reads the records of logs, captures and raw bodies, which must come in time order. */
 export async function* readLog(slices: AsyncIterable<Slice>, options: LogOptions): AsyncGenerator<LogEntry> {
   const { catalogue, workspaces, remarks, model } = options;
@@ -37,7 +39,7 @@ export async function* readLog(slices: AsyncIterable<Slice>, options: LogOptions
   const clock = createLogClock(head.map(timeOf).at(-1) ?? defaultStart);
   let hasUnreadable = false;
   const reader: RecordReader<LogEntry | undefined> = {
-    parse: ({ layout, bytes }) => (layout === 'har' ? JSON.parse(bytes.toString()) : parseBody(bytes, 'request')),
+    parse: ({ layout, bytes }) => (layout === 'har' ? JSON.parse(bytes.toString()) : parseBody(bytes, envelope)),
     read(record, slice) {
       const call = callOf(record, slice, options);
       if (call === undefined) return undefined;
