@@ -9,9 +9,8 @@ import { subjectOf } from './compare/change.js';
 import { excerptOfChange } from './findings/excerpt.js';
 import { createFindings } from './findings/findings.js';
 import { createLineage } from './lineage/lineage.js';
-import { type Seen, see, startOf } from './lineage/seen.js';
+import { allBreakpoints, blockAt, type Seen, see, startOf } from './lineage/seen.js';
 import { explain } from './losses/explain.js';
-import { allBreakpoints, blockAt } from './losses/survey.js';
 
 const session = 'pair';
 

@@ -1,7 +1,6 @@
 import type { Block } from '../../prompt/prompt.js';
 import { sliceOf } from '../../prompt/text.js';
-import { headLengthOf, type Seen, startOf } from '../lineage/seen.js';
-import { blockAt, writtenBreakpoints } from '../losses/survey.js';
+import { blockAt, headLengthOf, type Seen, startOf, writtenBreakpoints } from '../lineage/seen.js';
 import type { Match } from './match.js';
 import { forgetRepeats, mostlySame, settled, shortestInput } from './new-input.js';
 

@@ -1,4 +1,4 @@
-import type { Breakpoint } from '../../cache/breakpoints.js';
+import { type Breakpoint, breakpointsOf } from '../../cache/breakpoints.js';
 import type { CacheRules } from '../../models/cache-rules.js';
 import type { Api, Model } from '../../models/model.js';
 import { mix } from '../../prompt/digest.js';
@@ -105,6 +105,31 @@ export function lengthOf(seen: Seen): number {
 
 export function headLengthOf(seen: Seen): number {
   return startOf(seen, seen.firstMessage);
+}
+
+export function allBreakpoints(seen: Seen): Breakpoint[] {
+  seen.breakpoints ??= breakpointsOf(seen.prompt, seen.rules);
+  return seen.breakpoints;
+}
+
+export function writtenBreakpoints(seen: Seen): Breakpoint[] {
+  return allBreakpoints(seen).filter(({ tokens }) => tokens >= seen.rules.minimum);
+}
+
+/** The index of the block that holds a position, or the number of blocks for a position at the end. */
+export function blockAt({ ends }: Seen, position: number): number {
+  let [low, high] = [0, ends.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ends[middle] as number) <= position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The path of the block that ends at a position, or runs through it. */
+export function pathBefore(seen: Seen, position: number): string | undefined {
+  return seen.blocks[blockAt(seen, Math.ceil(position) - 1)]?.path;
 }
 
 /** A head too short to matter leaves the first message to say what the prompt is about. */

@@ -1,7 +1,7 @@
-import { headLengthOf, startOf } from '../lineage/seen.js';
+import { headLengthOf, pathBefore, startOf, writtenBreakpoints } from '../lineage/seen.js';
 import { worthABreakpoint, worthPadding } from './floors.js';
 import { type Loss, lossOf } from './loss.js';
-import { pathBefore, type Reach, type Survey, writtenBreakpoints } from './survey.js';
+import type { Reach, Survey } from './survey.js';
 
 /** The loss of a repeated prefix that is too short for the breakpoint behind it, where padding is worth a thought. */
 export function belowMinimum(surveyed: Survey, reach: Reach): Loss[] {

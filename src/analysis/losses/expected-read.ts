@@ -3,9 +3,8 @@ import type { Counters } from '../../contract/usage.js';
 import type { CacheRules } from '../../models/cache-rules.js';
 import { createRecentMap } from '../../prompt/recent-map.js';
 import type { Placing } from '../lineage/lineage.js';
-import { lengthOf, type Seen } from '../lineage/seen.js';
+import { lengthOf, pathBefore, type Seen, writtenBreakpoints } from '../lineage/seen.js';
 import { type Loss, lossOf } from './loss.js';
-import { pathBefore, writtenBreakpoints } from './survey.js';
 
 /** A request's reported read, held against the rules. */
 export type Reading = {

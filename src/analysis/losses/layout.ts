@@ -1,12 +1,12 @@
 import { ttlMs } from '../../cache/ttl.js';
 import { type Change, isVolatile, subjectOf } from '../compare/change.js';
-import { headLengthOf, lengthOf, startOf } from '../lineage/seen.js';
+import { blockAt, headLengthOf, lengthOf, pathBefore, startOf } from '../lineage/seen.js';
 import { belowMinimum } from './below-minimum.js';
 import { changedContent } from './changed-content.js';
 import { anyLoss, floorBehind, worthABreakpoint, worthASplit } from './floors.js';
 import { hidden, type Loss, lossOf } from './loss.js';
 import { expiry } from './missed-entry.js';
-import { blockAt, pathBefore, type Reach, type Survey } from './survey.js';
+import type { Reach, Survey } from './survey.js';
 
 /** What is lost for want of an entry: to changed content, and to breakpoints that are missing or in the wrong place. */
 export function lossesOfLayout(surveyed: Survey): Loss[] {

@@ -2,8 +2,9 @@ import { probesOf, sharesPosition } from '../../cache/probes.js';
 import { isAlive, ttlMs } from '../../cache/ttl.js';
 import type { Ttl } from '../../contract/usage.js';
 import type { Match } from '../compare/match.js';
+import { writtenBreakpoints } from '../lineage/seen.js';
 import { type Loss, lossOf, type Stretch } from './loss.js';
-import { type Survey, writtenBreakpoints } from './survey.js';
+import type { Survey } from './survey.js';
 
 /** Why an entry that the earlier request left for this very content was not read, if the rules give a reason. */
 export function missedEntry(survey: Survey, stretch: Stretch): Loss | undefined {

@@ -1,8 +1,8 @@
-import { type Breakpoint, breakpointsOf } from '../../cache/breakpoints.js';
+import type { Breakpoint } from '../../cache/breakpoints.js';
 import { readableLength } from '../../cache/everywhere.js';
 import type { Ttl } from '../../contract/usage.js';
 import type { Match } from '../compare/match.js';
-import { lengthOf, type Seen, startOf } from '../lineage/seen.js';
+import { allBreakpoints, blockAt, lengthOf, startOf, writtenBreakpoints } from '../lineage/seen.js';
 import type { Stretch } from './loss.js';
 
 /** Where the earlier request left entries, measured in the later one. */
@@ -45,31 +45,6 @@ export function survey(match: Match, served: number): Survey {
     short: reachOf(allBreakpoints(before).findLast(({ tokens }) => tokens < before.rules.minimum)),
     ...match,
   };
-}
-
-export function allBreakpoints(seen: Seen): Breakpoint[] {
-  seen.breakpoints ??= breakpointsOf(seen.prompt, seen.rules);
-  return seen.breakpoints;
-}
-
-export function writtenBreakpoints(seen: Seen): Breakpoint[] {
-  return allBreakpoints(seen).filter(({ tokens }) => tokens >= seen.rules.minimum);
-}
-
-/** The index of the block that holds a position, or the number of blocks for a position at the end. */
-export function blockAt({ ends }: Seen, position: number): number {
-  let [low, high] = [0, ends.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((ends[middle] as number) <= position) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** The path of the block that ends at a position, or runs through it. */
-export function pathBefore(seen: Seen, position: number): string | undefined {
-  return seen.blocks[blockAt(seen, Math.ceil(position) - 1)]?.path;
 }
 
 function deepestEntry({ before, after, common, changes }: Match, written: Breakpoint[]): Survey['entry'] {

@@ -2,8 +2,7 @@ import { isAlive, ttlMs } from '../../cache/ttl.js';
 import { formatDuration } from '../../input/duration.js';
 import type { Observation } from '../../traffic/observation.js';
 import { memoryBudget } from '../lineage/memory.js';
-import type { Seen } from '../lineage/seen.js';
-import { allBreakpoints } from '../losses/survey.js';
+import { allBreakpoints, type Seen } from '../lineage/seen.js';
 import { mostFamilies } from './families.js';
 
 /** Keeps track of what a run could not have shown. */

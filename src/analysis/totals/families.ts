@@ -2,8 +2,7 @@ import type { Family as FamilySummary, MapBlock } from '../../contract/summary.j
 import { formatDigest, mix } from '../../prompt/digest.js';
 import type { Block } from '../../prompt/prompt.js';
 import { quote } from '../findings/excerpt.js';
-import type { Seen } from '../lineage/seen.js';
-import { allBreakpoints } from '../losses/survey.js';
+import { allBreakpoints, type Seen } from '../lineage/seen.js';
 import { createTally, type Tally, totalsOf } from './tally.js';
 
 export type Family = Pick<FamilySummary, 'id' | 'model' | 'excerpt' | 'blocks'> & {
