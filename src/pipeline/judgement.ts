@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import type { Report, RunFacts } from '../contract/report.js';
-import { InputError } from '../input/input-error.js';
 import { openLineFile } from '../input/line-file.js';
 import { openReportFolder } from '../reporters/files/report-folder.js';
 import { fileNameOf } from './file-name.js';
@@ -13,8 +12,6 @@ export type CommandCase = Case &
   Pick<Hooks, 'onObservation'> & {
     /** Set where the command judges other runs too, so that each needs a subfolder of `--out`. */
     several?: boolean | undefined;
-    /** The files that the command reads, which `--record` must not overwrite. */
-    inputs?: string[] | undefined;
   };
 
 export type Judgement = Pick<JudgementInMemory, 'observer' | 'report' | 'learn'> & {
@@ -42,7 +39,7 @@ export async function openJudgement(subject: CommandCase, settings: JudgingSetti
   const isFirst = !foldersTaken.has(host);
   const path = folderOf(subject, settings, host);
   const folder = path === undefined ? undefined : openReportFolder(path);
-  const log = settings.record === undefined ? undefined : openLog(settings.record, subject, host, isFirst);
+  const log = settings.record === undefined ? undefined : openLog(resolve(host.cwd, settings.record), isFirst);
   const { basis } = subject;
   const { observer, report, learn, finish } = createJudgement({
     ...subject,
@@ -104,11 +101,7 @@ function folderOf({ name, several }: CommandCase, { out }: JudgingSettings, host
   return resolve(host.cwd, out ?? 'reports', folder);
 }
 
-function openLog(file: string, { inputs = [] }: CommandCase, host: Host, isFirst: boolean) {
-  const path = resolve(host.cwd, file);
-  if (inputs.some((input) => resolve(host.cwd, input) === path)) {
-    throw new InputError(`--record would overwrite ${file}, which this run reads. Record to another file.`);
-  }
+function openLog(path: string, isFirst: boolean) {
   // A line can be megabytes long, and holds whole prompts.
   return openLineFile<string>(path, { format: (lines) => lines.join(''), batch: 8, append: !isFirst, mode: 0o600 });
 }

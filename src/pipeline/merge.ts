@@ -10,12 +10,14 @@ import { splitLines } from '../sources/files/split-lines.js';
 import type { Host } from './host.js';
 import { openJudgement } from './judgement.js';
 import { catalogueOf, type JudgingSettings } from './judging-settings.js';
+import { protectInputs } from './protect-inputs.js';
 import { createTally } from './real-time/tally.js';
 
 const longestLine = 128 * 1024 * 1024;
 
 /** Judges the parts of a k6 run as one. It refuses them unless every session is there exactly once. */
 export async function merge(paths: string[], settings: JudgingSettings, host: Host): Promise<Report> {
+  protectInputs(paths, settings, host);
   // Path by path, so that a part named twice is refused like any other doubled one.
   const inputs = (await Promise.all(paths.map((path) => listInputs([path], host)))).flat();
   const lines = mergeParts(inputs.map((input) => ({ name: input.name, lines: linesOf(input) })));
@@ -25,11 +27,7 @@ export async function merge(paths: string[], settings: JudgingSettings, host: Ho
   const catalogue = catalogueOf(settings, host, manifest.modelOverrides);
   const run = { engine: 'k6', seed: manifest.settings.seed, timing: 'first-byte' } as const;
   const basis = isLive ? 'measured' : 'simulated';
-  const judgement = await openJudgement(
-    { name, basis, source, notes, catalogue, budgets, run, inputs: paths },
-    settings,
-    host,
-  );
+  const judgement = await openJudgement({ name, basis, source, notes, catalogue, budgets, run }, settings, host);
 
   try {
     const { observer, watcher, lateness } = createTally(judgement.observer);

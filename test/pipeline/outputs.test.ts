@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { healthyChat, measuredLog, runScenario } from '../support/judged-runs.js';
-import { runCli, writeFiles } from '../support/run-cli.js';
+import { runCli, scratchFolder, writeFiles } from '../support/run-cli.js';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 
@@ -38,4 +38,15 @@ test.serial('a log keeps the basis of the run that recorded it', async (t) => {
   writeFiles(cwd, { 'real.jsonl': foreign.map((line) => JSON.stringify(line)).join('\n') });
   t.is((await analyze('real.jsonl')).basis, 'measured');
   t.regex((await analyze('real.jsonl', 'one.jsonl')).notes.join(), /mixes simulated and measured/);
+});
+
+test.serial('--record overwrites no input, be it a later file or one in a folder', async (t) => {
+  const log = JSON.stringify(measuredLog()[0]);
+  for (const inputs of [['logs/a.jsonl', 'logs/b.jsonl'], ['logs']]) {
+    const cwd = scratchFolder({ 'logs/a.jsonl': log, 'logs/b.jsonl': log });
+    const { code, stderr } = await runCli(['run', ...inputs, '--record', 'logs/b.jsonl', '--no-out'], { cwd });
+    t.true(read(cwd, 'logs/b.jsonl') === log);
+    t.regex(stderr, /would overwrite logs\/b\.jsonl/);
+    t.is(code, 2);
+  }
 });

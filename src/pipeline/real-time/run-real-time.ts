@@ -30,8 +30,8 @@ export async function runRealTime(
   try {
     const prepared = await prepare(workload, await gate.load(workload), options, host);
     const { scenario, settings, catalogue, course } = prepared;
-    const { file, source, notes } = workload;
-    const subject = { name: course.name, source, notes, catalogue, budgets: scenario.budgets, several, inputs: [file] };
+    const { source, notes } = workload;
+    const subject = { name: course.name, source, notes, catalogue, budgets: scenario.budgets, several };
     const timing = engine === 'k6' && listen === undefined ? 'first-byte' : 'first-token';
     const run = { engine, seed: settings.seed, timing } as const;
     const judgement = await openJudgement({ ...subject, basis: live ? 'measured' : 'simulated', run }, given, host);

@@ -39,7 +39,7 @@ export async function playSimulated(
       onAppCall: () => opened?.judgement.observer.note(oneProcessNote),
       async open({ name = file, budgets, models }, { seed }) {
         const catalogue = catalogueOf(settings, host, models);
-        const subject = { name, source, notes, catalogue, budgets, inputs: [file], ...details };
+        const subject = { name, source, notes, catalogue, budgets, ...details };
         const run = { engine: 'embedded', seed } as const;
         opened = { catalogue, judgement: await openJudgement({ ...subject, basis: 'simulated', run }, settings, host) };
         return { catalogue, observer: opened.judgement.observer, workspaces: settings.workspace };

@@ -5,6 +5,7 @@ import type { Overrides } from '../../scenario/settings.js';
 import { exitCodeOf } from '../exit-code.js';
 import type { ExitCode, Host } from '../host.js';
 import type { JudgingSettings } from '../judging-settings.js';
+import { protectInputs } from '../protect-inputs.js';
 import { checkRealTime, isRealTime, type RealTimeSettings } from '../real-time/settings.js';
 import type { ReplaySettings } from '../replay.js';
 import { findScenarios } from './find-scenarios.js';
@@ -17,6 +18,7 @@ export type RunSettings = JudgingSettings & RealTimeSettings & Overrides & Repla
 export async function run(paths: string[], settings: RunSettings, host: Host): Promise<ExitCode> {
   checkRealTime(settings);
   const files = findScenarios(paths, host.cwd);
+  protectInputs(files, settings, host);
   if (settings.json) divertOutput();
   const reports: Pick<Report, 'verdict'>[] = [];
   for (const file of files) {
