@@ -12,6 +12,7 @@ import { checkWritable, writeWhole } from '../input/write-whole.js';
 import type { Catalogue } from '../models/catalogue.js';
 import { fileNameOf } from './file-name.js';
 import type { Host } from './host.js';
+import { isFolder } from './is-folder.js';
 import type { BaseRun, JudgingSettings } from './judging-settings.js';
 
 /** Which run is meant. `several` says that the command judges others too. */
@@ -95,10 +96,6 @@ function fitSnapshot(report: Report, against: string): Snapshot {
   const flaw = whyUnfit(report);
   if (flaw) throw new InputError(`nothing can be compared with the run of ${against}, since ${flaw}.`);
   return snapshotOf(report);
-}
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function runsIn(file: string): Snapshot[] {

@@ -8,9 +8,10 @@ import { type Compare, judge } from '../gate/judge.js';
 import { isBaseline, readStored } from '../gate/stored/read-stored.js';
 import { InputError } from '../input/input-error.js';
 import { replaceReportFiles, writeReportFiles } from '../reporters/files/report-folder.js';
-import { findEarlier, isFolder } from './baselines.js';
+import { findEarlier } from './baselines.js';
 import { exitCodeOf } from './exit-code.js';
 import type { ExitCode, Host } from './host.js';
+import { isFolder } from './is-folder.js';
 import { catalogueOf, type JudgingSettings } from './judging-settings.js';
 import { deliverReport, type Store } from './show-report.js';
 

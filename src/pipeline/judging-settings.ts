@@ -45,6 +45,7 @@ export type OutputSettings = {
 export function catalogueOf({ models }: Pick<JudgingSettings, 'models'>, host: Host, own?: ModelOverrides): Catalogue {
   if (models === undefined) return createCatalogue(own);
   const overrides = readJsonFile(resolve(host.cwd, models)) as ModelOverrides;
+  // By themselves first, so that only a fault in the file is given the file's name.
   const catalogue = inContext(models, () => createCatalogue(overrides));
   return own ? createCatalogue({ ...own, ...overrides }) : catalogue;
 }

@@ -72,7 +72,6 @@ async function openLog(slices: AsyncIterable<Slice>, context: Context, settings:
   const hasErrors = head.length > 0 && head.every(({ observation }) => observation.error !== undefined);
   const usesReplies = (hasReplies || hasErrors) && !settings.simulate && settings.model === undefined;
   const predict = usesReplies ? undefined : createPredictor({ ...context, note: context.remarks.note });
-  const isSimulated = ({ call }: Pick<LogEntry, 'call'>) => call.exchange.basis === 'simulated';
   const opensSimulated = head.some(isSimulated);
   const isDated = head.some(({ call }) => call.time !== undefined);
   const notes = [
@@ -82,8 +81,9 @@ async function openLog(slices: AsyncIterable<Slice>, context: Context, settings:
 
   async function* observations(): AsyncGenerator<Observation> {
     const withUnknownCost = createUnknownCosts();
-    for await (const { observation, call, place } of all) {
-      if (!predict && isSimulated({ call }) !== opensSimulated) context.remarks.note(mixedNote);
+    for await (const entry of all) {
+      const { observation, call, place } = entry;
+      if (!predict && isSimulated(entry) !== opensSimulated) context.remarks.note(mixedNote);
       if (!predict) yield withUnknownCost(observation, call.exchange.request);
       // The log lacks something, such as the response that a request continues from. The app did not fail.
       else if (observation.unreadable !== undefined && observation.error === undefined) {
@@ -103,6 +103,10 @@ async function openLog(slices: AsyncIterable<Slice>, context: Context, settings:
     timing: head[0]?.call.kind === 'har' ? 'first-byte' : 'first-token',
     extras: pair && { pair },
   };
+}
+
+function isSimulated({ call }: LogEntry): boolean {
+  return call.exchange.basis === 'simulated';
 }
 
 function hasReply({ call: { exchange }, observation }: LogEntry): boolean {

@@ -12,6 +12,7 @@ import { endToEndHeaders } from './end-to-end-headers.js';
 import { liveUrl } from './endpoint.js';
 import type { LiveTarget } from './live-sender.js';
 import { type Salter, warmNotes } from './salt.js';
+import { isSigned } from './sign.js';
 import type { Sink } from './transmit.js';
 import type { Upstream } from './upstream.js';
 import { withoutEvents } from './without-events.js';
@@ -36,7 +37,7 @@ export function createLiveInterceptor(
     if (!route || !runsModel(route) || !isJson(json)) return upstream.forward(request, sink);
 
     const { family, expect } = session.takeHints();
-    if (headers['content-encoding'] !== undefined || headers.authorization?.startsWith('AWS4-')) {
+    if (headers['content-encoding'] !== undefined || isSigned(headers)) {
       note(warmNotes.untouched);
       return upstream.forward({ ...request, family, expect }, sink);
     }

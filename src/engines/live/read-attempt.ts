@@ -9,13 +9,14 @@ import { hideCredentials } from './hide-credentials.js';
 import type { Received } from './transmit.js';
 import type { Forwarded } from './upstream.js';
 
+const maxOutputLength = 2 ** 28;
 /** A stream that was cut still gives what it had. */
+const unzip = (bytes: Buffer) => unzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength });
 const decoders: Record<string, (bytes: Buffer) => Buffer> = {
-  gzip: (bytes) => unzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: 2 ** 28 }),
-  br: (bytes) =>
-    brotliDecompressSync(bytes, { finishFlush: constants.BROTLI_OPERATION_FLUSH, maxOutputLength: 2 ** 28 }),
+  gzip: unzip,
+  deflate: unzip,
+  br: (bytes) => brotliDecompressSync(bytes, { finishFlush: constants.BROTLI_OPERATION_FLUSH, maxOutputLength }),
 };
-decoders.deflate = decoders.gzip as (bytes: Buffer) => Buffer;
 
 /** Reads a finished attempt. There is no observation for a call that is not to a model. */
 export function readAttempt(

@@ -23,6 +23,11 @@ export function createSigner(env: Variables): Sign | undefined {
   };
 }
 
+/** Whether a request carries such a signature, which a change to its body would void. */
+export function isSigned({ authorization }: { authorization?: string | undefined }): boolean {
+  return authorization?.startsWith('AWS4-') === true;
+}
+
 /** The shape in which the signer takes a hash. */
 class Sha256 {
   private readonly hash: Hash | Hmac;

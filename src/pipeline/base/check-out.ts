@@ -4,6 +4,7 @@ import { runProgram } from '../../engines/exec/run-program.js';
 import { fileError } from '../../input/file-error.js';
 import { InputError } from '../../input/input-error.js';
 import { plainText } from '../../reporters/plain-text.js';
+import { isTrafficPath } from '../../sources/files/input.js';
 import type { Host } from '../host.js';
 import { type Copy, counterpartOf, environmentOf } from './copy.js';
 import {
@@ -52,7 +53,7 @@ export async function checkOut(
 
   const folders = packageFolders(await exportCommit(commit, copy.root, { ...host, cwd: original }));
   const here = relative(copy.root, cwd) || '.';
-  const edited = scenarios.map(({ from, to }) => isScript(to) && existsSync(to) && textOf(from) !== textOf(to));
+  const edited = scenarios.map(({ from, to }) => !isTrafficPath(to) && existsSync(to) && textOf(from) !== textOf(to));
   mkdirSync(cwd, { recursive: true });
   for (const { from, to } of kept) {
     mkdirSync(dirname(to), { recursive: true });
@@ -107,12 +108,8 @@ function realPathOf(path: string): string {
 
 /** Such a scenario would load the working tree's code on both sides, and always pass. */
 function refuseAbsolutePaths(file: string, original: string): void {
-  if (!isScript(file)) return;
+  if (isTrafficPath(file)) return;
   const quoted = (textOf(file) ?? '').split(/['"`](?:file:\/\/)?/);
   if (!quoted.some((path) => path.startsWith(original + sep) && !path.includes('node_modules'))) return;
   throw new InputError(`a scenario names ${original} in full, so a ref's code would never run. Use relative paths.`);
-}
-
-function isScript(file: string): boolean {
-  return /\.[cm]?[jt]sx?$/.test(file);
 }

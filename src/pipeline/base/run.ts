@@ -7,10 +7,8 @@ import { type RunSettings, run as runHere } from '../run/run.js';
 import { runOnBase } from './base-runs.js';
 import type { BaseSettings } from './check-out.js';
 
-type Settings = RunSettings & BaseSettings & { live?: boolean; spendCap?: number };
-
 /** Runs each scenario on a git ref's code, and then on the working tree's against that. */
-export async function run(paths: string[], given: Settings, host: Host): Promise<ExitCode> {
+export async function run(paths: string[], given: RunSettings & BaseSettings, host: Host): Promise<ExitCode> {
   const { base, live, spendCap = defaultSpendCap } = given;
   if (!base) throw new InputError('name the git ref to compare with, as in --base origin/main.');
   const files = findScenarios(paths, host.cwd);

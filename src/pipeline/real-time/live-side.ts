@@ -2,24 +2,18 @@ import { createLiveInterceptor } from '../../engines/live/live-interceptor.js';
 import { createLiveSender } from '../../engines/live/live-sender.js';
 import { createSalter, type Salter, warmNotes } from '../../engines/live/salt.js';
 import { createSpendCap, defaultSpendCap } from '../../engines/live/spend-cap.js';
-import { createUpstream, type Upstream } from '../../engines/live/upstream.js';
+import { createUpstream, type Upstream, type UpstreamOptions } from '../../engines/live/upstream.js';
 import { proxyOverHttp } from '../../engines/proxy/proxy.js';
 import { isInputError } from '../../input/input-error.js';
 import { counted } from '../../reporters/wording/figures.js';
-import type { JudgingSettings } from '../judging-settings.js';
 import type { ProviderSide, SideContext } from './provider-side.js';
 import type { RealTimeSettings } from './settings.js';
 
-export function openLiveSide(
-  context: SideContext,
-  options: RealTimeSettings & Pick<JudgingSettings, 'workspace'>,
-  env: NodeJS.ProcessEnv,
-): ProviderSide {
-  const { scenario, settings, catalogue, observer, halt, refuse, takeHints } = context;
+export function openLiveSide(context: SideContext, options: RealTimeSettings, env: NodeJS.ProcessEnv): ProviderSide {
+  const { settings, catalogue, workspaces, observer, halt, refuse, takeHints } = context;
   const { baseUrl, header = {}, spendCap = defaultSpendCap, requestTimeout: timeoutMs, warm } = options;
   const cap = createSpendCap(spendCap);
-  const workspaces = { ...scenario.workspaces, ...options.workspace };
-  const stop = (reason: string, cause: string) => (cause === 'cap' ? halt.stop(reason) : refuse(reason));
+  const stop: UpstreamOptions['stop'] = (reason, cause) => (cause === 'cap' ? halt.stop(reason) : refuse(reason));
   const upstream = createUpstream({ catalogue, observer, cap, workspaces, timeoutMs, stop });
 
   if (warm) observer.note(warmNotes.unsalted);

@@ -22,9 +22,12 @@ export async function runOnK6(stage: Stage, context: SideContext, listenerUrl: s
   const own = planOf(prepared, options, host, Math.min(availableParallelism(), mostLanes));
   const plan = { ...own, ...(listenerUrl !== undefined && { isSalted: false, namesSessions: true }) };
   const script = await bundleScript(prepared.workload.script, plan, host.cwd);
+  // Each request is observed once: where it is answered if there is a listener, and otherwise from k6's lines.
   const deaf: Observer = { ...context.observer, observe() {}, begin: () => () => {} };
-  const { handle } = openSimulatedSide({ ...context, observer: deaf }, options.workspace);
-  const simulator = plan.isLive || listenerUrl !== undefined ? undefined : await listen({ handle });
+  const needsSimulator = !plan.isLive && listenerUrl === undefined;
+  const simulator = needsSimulator
+    ? await listen({ handle: openSimulatedSide({ ...context, observer: deaf }).handle })
+    : undefined;
 
   const origin = { real: Date.now(), simulated: clock.now() };
   const timeOf = (time: number) => (plan.isLive ? time : origin.simulated + (time - origin.real) * plan.speed);

@@ -33,8 +33,9 @@ export async function play(stage: Stage): Promise<{ cutShort: string | undefined
   const running = new Map<string, SessionHandle>();
   const takeHints = (session: string | undefined) => running.get(session ?? '')?.takeHints() ?? {};
   const { halt, refuse, ...stopping } = createStopping(clock, host.signal);
-  const context: SideContext = { scenario, settings, catalogue, observer, clock, halt, refuse, takeHints };
-  const side = live ? openLiveSide(context, options, host.env) : openSimulatedSide(context, options.workspace);
+  const workspaces = { ...scenario.workspaces, ...options.workspace };
+  const context: SideContext = { scenario, settings, catalogue, workspaces, observer, clock, halt, refuse, takeHints };
+  const side = live ? openLiveSide(context, options, host.env) : openSimulatedSide(context);
   const drain = () => Promise.race([side.drain(), stopping.urgent]);
 
   let listener: Listener | undefined;

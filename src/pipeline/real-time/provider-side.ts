@@ -6,6 +6,7 @@ import type { Scenario } from '../../scenario/scenario.js';
 import type { Settings } from '../../scenario/settings.js';
 import type { Clock } from '../../simulator/door/clock.js';
 import type { Handle } from '../../simulator/http/listen.js';
+import type { Workspaces } from '../../traffic/key-scope.js';
 import type { Observer } from '../../traffic/observation.js';
 
 /** What answers a real-time run's calls: a real endpoint, or the simulator. */
@@ -28,6 +29,7 @@ export type SideContext = {
   scenario: Scenario;
   settings: Settings;
   catalogue: Catalogue;
+  workspaces: Workspaces;
   observer: Observer;
   clock: Clock;
   halt: Halt;

@@ -11,10 +11,9 @@ import { headerOf } from '../../traffic/key-scope.js';
 import type { ProviderSide, SideContext } from './provider-side.js';
 
 /** The simulator on a clock that runs by itself, so that every response takes its time. */
-export function openSimulatedSide(context: SideContext, workspace: Record<string, string> | undefined): ProviderSide {
-  const { scenario, settings, catalogue, observer, clock, halt, refuse, takeHints } = context;
+export function openSimulatedSide(context: SideContext): ProviderSide {
+  const { scenario, settings, catalogue, workspaces, observer, clock, halt, refuse, takeHints } = context;
   const { replies, faults, missRate } = scenario;
-  const workspaces = { ...scenario.workspaces, ...workspace };
   const { seed } = settings;
   const simulator = createSimulator({
     catalogue,

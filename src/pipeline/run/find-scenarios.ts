@@ -1,6 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../input/input-error.js';
+import { isFolder } from '../is-folder.js';
 
 const scenarioName = /\.scenario\.[cm]?[jt]sx?$/;
 const moduleName = /(?<!\.d)\.[cm]?[jt]sx?$/;
@@ -13,9 +14,8 @@ const skipped = /^(\..+|node_modules|dist|build|out|coverage|vendor|venv)$/;
  * it searches the whole project, and then `scenarios/`.
  */
 export function findScenarios(paths: string[], cwd: string): string[] {
-  const isFolder = (path: string) => statSync(resolve(cwd, path), { throwIfNoEntry: false })?.isDirectory() === true;
-  const modulesIn = (folder: string) => (isFolder(folder) ? filesOf(folder, cwd, moduleName, false) : []);
-  const scenariosUnder = (folder: string) => (isFolder(folder) ? filesOf(folder, cwd, scenarioName, true) : []);
+  const modulesIn = (folder: string) => filesOf(folder, cwd, moduleName, false);
+  const scenariosUnder = (folder: string) => filesOf(folder, cwd, scenarioName, true);
 
   // A folder with neither may hold request bodies to replay.
   const found =
@@ -33,6 +33,7 @@ function firstWithAny(...lists: string[][]): string[] {
 }
 
 function filesOf(folder: string, cwd: string, name: RegExp, isDeep: boolean): string[] {
+  if (!isFolder(resolve(cwd, folder))) return [];
   return readdirSync(resolve(cwd, folder), { withFileTypes: true })
     .flatMap((entry) => {
       const path = join(folder, entry.name);
