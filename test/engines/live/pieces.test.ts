@@ -1,5 +1,6 @@
 import test from 'ava';
 import fc from 'fast-check';
+import { margins } from '../../../src/engines/k6/margins.js';
 import { toAscii } from '../../../src/engines/k6/script/to-ascii.js';
 import { bodyBytes } from '../../../src/engines/live/body-bytes.js';
 import { createTargets, liveUrl } from '../../../src/engines/live/endpoint.js';
@@ -80,6 +81,12 @@ test('an unknown bill is charged at the worst case, and an endpoint that counts 
 
   const usage = { input: 100_000, read: 0, write: 0, output: 10 };
   t.true(charge({ status: 200, usage, error: undefined }) < claim().worstCase);
+});
+
+test("an unknown bill counts against k6's thresholds on cost", (t) => {
+  const stalled = { failed: true, usage: undefined, cost: null, unknownCost: 0.5 };
+  for (const name of ['maxCost', 'maxCostPerSession', 'maxCostPerRequest'])
+    t.is(margins[name].perRequest(1, stalled), -0.5);
 });
 
 test('an endpoint that has answered may fail for a while, and a new one may not', (t) => {
