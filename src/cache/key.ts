@@ -6,9 +6,10 @@ import { readText } from '../prompt/text.js';
 /** For each part, a digest of all that its entries depend on besides content. */
 export function partKeysOf(prompt: Prompt, model: Model, scope: string): Record<Part, number> {
   const stated = { tools: `${model.id}\n${scope}\n${prompt.cacheKey ?? ''}`, system: '', messages: '' };
-  for (const [parameter, part] of keyedParameters(model)) {
+  const { keyedBy } = model.cache;
+  for (const parameter of Object.keys(keyedBy) as Parameter[]) {
     const setting = prompt.parameters[parameter];
-    if (setting !== undefined) stated[part] += `\n${parameter}=${setting.value}`;
+    if (setting !== undefined) stated[keyedBy[parameter] as Part] += `\n${parameter}=${setting.value}`;
   }
   const tools = readText(stated.tools).digest;
   const system = mix(tools, readText(stated.system).digest);

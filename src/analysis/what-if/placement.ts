@@ -16,7 +16,12 @@ export function bestPlacement(requests: readonly Request[]): Placement | undefin
   if (first === undefined) return undefined;
   const unasked = first.model.cache.entries === 'message-ends' ? [implicit] : [];
   const anchors = [...unasked, ...distinctOn(sample, anchorsFor(sample))];
-  const costWith = (some: readonly Anchor[]) => priceOf(placedAt(some, sample)).cost;
+  const costs = new Map<string, number>();
+  const costWith = (some: readonly Anchor[]) => {
+    const key = some.map(({ name }) => name).join('\n');
+    if (!costs.has(key)) costs.set(key, priceOf(placedAt(some, sample)).cost);
+    return costs.get(key) as number;
+  };
 
   let chosen: Anchor[] = [];
   let cost = costWith(chosen);
