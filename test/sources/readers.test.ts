@@ -3,6 +3,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { isInputError } from '../../src/input/input-error.js';
 import { createCatalogue } from '../../src/models/catalogue.js';
+import { contentOf, readText } from '../../src/prompt/text.js';
 import { readSlices } from '../../src/sources/files/read-slices.js';
 import { sortFiles } from '../../src/sources/files/sort-files.js';
 import { sortStream } from '../../src/sources/files/sort-stream.js';
@@ -12,6 +13,7 @@ import { readLog } from '../../src/sources/logs/read-log.js';
 import { timeOf } from '../../src/sources/logs/time-of.js';
 import { createRemarks } from '../../src/sources/remarks.js';
 import { observeCeiling } from '../../src/sources/traces/ceiling.js';
+import { createLabeller } from '../../src/sources/traces/labels.js';
 import { readTrace } from '../../src/sources/traces/read-trace.js';
 import { exchangesOf, linesOf, mooncakeOf, start, wekaOf } from '../support/logs.js';
 
@@ -176,4 +178,11 @@ test('damaged files end in a remark or a clear error, never in a crash', async (
     },
   );
   await fc.assert(property, seeded(Number(process.env.FUZZ_RUNS ?? 400)));
+});
+
+test("a trace's labels differ, and have the digests that their text would be given", (t) => {
+  const labels = Array.from({ length: 100 }, createLabeller());
+  const digestsOf = ({ digest, length, chunks }) => [digest, length, chunks.map((chunk) => chunk.digest)];
+  t.is(new Set(labels.map(contentOf)).size, 100);
+  t.deepEqual(labels.map(digestsOf), labels.map(contentOf).map(readText).map(digestsOf));
 });

@@ -3,11 +3,10 @@ import type { Catalogue } from '../../models/catalogue.js';
 import type { Model } from '../../models/model.js';
 import { createBlock } from '../../prompt/block.js';
 import type { Block, Prompt } from '../../prompt/prompt.js';
-import { readText } from '../../prompt/text.js';
 import { defaultStart } from '../../scenario/settings.js';
-import { createRandom } from '../../seeded/random.js';
 import type { Observation } from '../../traffic/observation.js';
 import { marksOf, modelNameFor } from './good-client.js';
+import { createLabeller } from './labels.js';
 import { lengthOf, pathOf, type Segment } from './segment.js';
 import type { Trace, TraceRequest } from './trace.js';
 
@@ -17,16 +16,13 @@ import type { Trace, TraceRequest } from './trace.js';
  */
 export function* observeTrace(trace: Trace, catalogue: Catalogue, chosen: string | undefined): Generator<Observation> {
   const known = new Map<Segment, Block>();
-  const random = createRandom('trace');
-  // Ideographs, because with 20,000 to draw from two labels hardly ever open alike.
-  const ideograph = () => 0x4e00 + Math.floor(random() * 20_000);
+  const label = createLabeller();
   const blockAt = (index: number, tokens: number, kind: Block['kind']) => {
-    const text = readText(String.fromCharCode(ideograph(), ideograph(), ideograph()));
     const place =
       index === 0
         ? ({ part: 'system', role: 'system', path: 'system[0]' } as const)
         : ({ part: 'messages', role: 'user', path: `messages[${index - 1}]` } as const);
-    return createBlock({ kind, message: index, text, tokens, ...place });
+    return createBlock({ kind, message: index, text: label(), tokens, ...place });
   };
 
   for (const request of trace.requests) {
