@@ -21,6 +21,8 @@ const headLength = 160;
 const samples = 32;
 /** A shorter value is parsed faster than it is looked up. */
 const shortestKept = 48;
+/** A shorter one is soon scanned, and would only crowd the table. */
+const shortestByHead = 4096;
 const overheadPerValue = 64;
 const placeholder = randomUUID();
 
@@ -30,8 +32,8 @@ const bySamples = createMemo<Piece>(32e6, weigh);
 const longStringsSeen = createRecentMap<number, true>(10_000, () => 1);
 
 /**
- * Reads the value at `start`. One that was seen lately is found by the piece before it or by its opening bytes, and
- * costs a comparison. Values that open alike are told apart by a scan for their end, and only a new one is parsed.
+ * Reads the value at `start`. One that was seen lately is found by the piece before it or, if it is long, by its opening
+ * bytes, and costs a comparison. Any other is scanned for its end, and only a new one is parsed.
  * Throws a `SyntaxError` for one that is not JSON.
  */
 export function readPiece(bytes: Buffer, start: number, previous?: Piece): Piece {
@@ -40,7 +42,7 @@ export function readPiece(bytes: Buffer, start: number, previous?: Piece): Piece
   const guess = byHead.get(head);
   const piece = isAt(bytes, start, guess) ? guess : scanPiece(bytes, start);
   const kept = piece.bytes && piece;
-  if (kept && kept !== guess) byHead.set(head, kept);
+  if (kept && kept !== guess && kept.length >= shortestByHead) byHead.set(head, kept);
   if (previous) previous.next = kept;
   return piece;
 }

@@ -6,11 +6,13 @@ const keywords = new Set(
 );
 
 /**
- * The constraints that an SDK moved into a description's last line, because Claude's output schemas take none. The SDK
- * still checks the reply against them. Anthropic's writes `{minItems: 2, maxItems: 5}`, Vercel's `min items: 2; max items: 5.`
+ * Puts back the constraints that an SDK moved into a description's last line, because Claude's output schemas take none.
+ * The SDK still checks the reply against them. Anthropic's writes `{minItems: 2, maxItems: 5}`, and Vercel's
+ * `min items: 2; max items: 5.`
  */
-export function describedConstraints(description: unknown): Json {
-  if (typeof description !== 'string') return {};
+export function withDescribedConstraints(schema: Json): Json {
+  const { description } = schema;
+  if (typeof description !== 'string' || !description.includes(': ')) return schema;
   const line = description.slice(description.lastIndexOf('\n') + 1);
   const list = line.startsWith('{') ? line.slice(1, -1) : line.replace(/\.$/, '');
   const constraints: Json = {};
@@ -19,5 +21,5 @@ export function describedConstraints(description: unknown): Json {
     const keyword = name.replace(/ (\w)/g, (_, letter: string) => letter.toUpperCase());
     if (keywords.has(keyword)) constraints[keyword] = parseJson(value) ?? value;
   }
-  return constraints;
+  return Object.assign(constraints, schema);
 }

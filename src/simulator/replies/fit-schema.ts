@@ -1,6 +1,6 @@
 import { countOf, fieldsOf, type Json, objectsIn } from '../../providers/json-shape.js';
 import type { Random } from '../../seeded/random.js';
-import { describedConstraints } from './described-constraints.js';
+import { withDescribedConstraints } from './described-constraints.js';
 import { fitNumber, fitString } from './fit-scalar.js';
 
 /** `left` is how many more values may be made. */
@@ -23,11 +23,11 @@ export function fitSchema(schema: unknown, random: Random): unknown {
 
 function fit(stated: unknown, walk: Walk, depth: number): unknown {
   if (depth > deepest || walk.left-- <= 0) return null;
-  const schema = { ...describedConstraints(fieldsOf(stated).description), ...fieldsOf(stated) };
+  const schema = withDescribedConstraints(fieldsOf(stated));
   if ('const' in schema) return schema.const;
   if (Array.isArray(schema.enum) && schema.enum.length > 0) return pick(schema.enum, walk.random);
 
-  const { $ref, allOf, anyOf, oneOf, ...own } = schema;
+  const { $ref, allOf, anyOf, oneOf } = schema;
   if (typeof $ref === 'string')
     return fit(merge({ ...schema, $ref: undefined }, follow($ref, walk.root)), walk, depth + 1);
   if (Array.isArray(allOf)) {
@@ -35,7 +35,10 @@ function fit(stated: unknown, walk: Walk, depth: number): unknown {
     return fit(parts.reduce(merge, { ...schema, allOf: undefined }), walk, depth + 1);
   }
   const branches = objectsIn(anyOf ?? oneOf);
-  if (branches.length > 0) return fit(merge(own, pickBranch(branches, walk, depth)), walk, depth + 1);
+  if (branches.length > 0) {
+    const own = { ...schema, anyOf: undefined, oneOf: undefined };
+    return fit(merge(own, pickBranch(branches, walk, depth)), walk, depth + 1);
+  }
 
   switch (typeOf(schema, depth)) {
     case 'object':
@@ -88,7 +91,8 @@ function fitArray(schema: Json, walk: Walk, depth: number): unknown[] {
 
 /** Gemini spells types in capitals, and many schemas leave the type to be inferred. */
 function typeOf(schema: Json, depth: number): string {
-  const types = [schema.type ?? []].flat().flatMap((type) => (typeof type === 'string' ? type.toLowerCase() : []));
+  const listed: unknown[] = Array.isArray(schema.type) ? schema.type : [schema.type];
+  const types = listed.filter((type) => typeof type === 'string').map((type) => type.toLowerCase());
   if (depth >= sparseFrom && (types.includes('null') || schema.nullable === true)) return 'null';
   const stated = types.find((type) => type !== 'null') ?? types[0];
   if (stated !== undefined) return stated;

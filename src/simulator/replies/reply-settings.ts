@@ -84,12 +84,15 @@ export function checkReply(reply: ScriptedReply): ReplySettings {
     throw new InputError('a reply must be a string or settings such as { tokens: 200 }, and cannot be a promise.');
   }
   rejectUnknownKeys('reply setting', reply, names);
-  const given = names.filter((name) => reply[name] !== undefined);
-  for (const name of given) {
+  const given: Json = {};
+  for (const name of Object.keys(reply) as typeof names) {
+    const value = reply[name];
+    if (value === undefined) continue;
     const [isValid, expected] = checks[name];
-    if (!isValid(reply[name])) {
-      throw new InputError(`the reply setting "${name}" is ${JSON.stringify(reply[name])}. Expected ${expected}.`);
+    if (!isValid(value)) {
+      throw new InputError(`the reply setting "${name}" is ${JSON.stringify(value)}. Expected ${expected}.`);
     }
+    given[name] = value;
   }
-  return Object.fromEntries(given.map((name) => [name, reply[name]]));
+  return given;
 }
