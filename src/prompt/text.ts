@@ -1,9 +1,8 @@
-import { once } from '../input/once.js';
 import { type Chunk, splitIntoChunks } from './chunk.js';
+import { cutPassages } from './cut-passages.js';
 import { mix } from './digest.js';
 import { createMemo } from './memo.js';
-import { chunksOfPassages, type Passage } from './passage.js';
-import { createRecentMap } from './recent-map.js';
+import { joinedFrom, longText } from './passage.js';
 import { sumCounts, type TokenCounts } from './token-count.js';
 
 /** A measured string. It shares its chunks with every text like it, so keeping many versions is cheap. */
@@ -16,49 +15,21 @@ export type Text = {
   counts: TokenCounts;
 };
 
-/** From this length on, a text is worth knowing by the passages that it is made of. */
-export const longText = 8192;
 const samples = 24;
 const overheadPerText = 300;
 
 const byFingerprint = createMemo<Text>(32e6, (text) => text.length + overheadPerText);
 const byObject = new WeakMap<object, Text>();
-/** The latest long string of each length. The very same string compares at no cost, and without being joined. */
-const byLength = createRecentMap<number, { content: string; measure(): Text }>(2e6, ({ content }) => content.length);
+/** Successive requests mostly hold the very same system string, which compares at no cost. */
+let latest: { content: string; text: Text } | undefined;
 
 /** Measures a string. One that was seen lately costs a comparison of its bytes. */
 export function readText(content: string): Text {
   if (content.length < longText) return readCharacters(content);
-  const latest = byLength.get(content.length);
-  if (latest?.content === content) return latest.measure();
-  const text = readCharacters(content);
-  byLength.set(content.length, { content, measure: () => text });
-  return text;
-}
-
-/**
- * The passages as one string, which `readText` then measures by its passages. V8 copies the parts of a string together
- * only when its characters are read, and that would cost more than all else that is done for a request.
- */
-export function joinPassages(passages: readonly Passage[]): string {
-  const content = passages.reduce((joined, { text }) => joined + text, '');
-  byLength.set(content.length, { content, measure: once(() => textOf(chunksOfPassages(passages), content.length)) });
-  return content;
-}
-
-function readCharacters(content: string): Text {
-  const key = fingerprint(content);
-  const candidate = byFingerprint.get(key);
-  if (candidate !== undefined && spells(candidate, content)) return candidate;
-  const text = textOf(splitIntoChunks(content), content.length);
-  byFingerprint.set(key, text);
-  return text;
-}
-
-function textOf(chunks: Chunk[], length: number): Text {
-  const digest = chunks.reduce((sum, chunk) => mix(sum, chunk.digest), 0);
-  const counts = sumCounts(chunks);
-  return { length, digest, chunks, tokens: counts.tokens, counts };
+  const passages = joinedFrom(content);
+  if (passages !== undefined) return readByIdentity(passages, () => textOf(cutPassages(passages), content.length));
+  if (content !== latest?.content) latest = { content, text: readCharacters(content) };
+  return latest.text;
 }
 
 /**
@@ -66,12 +37,7 @@ function textOf(chunks: Chunk[], length: number): Text {
  * identity, so the object must not change afterwards, and must always be rendered the same way.
  */
 export function readJson<Value extends object>(value: Value, render: (value: Value) => string = JSON.stringify): Text {
-  let text = byObject.get(value);
-  if (text === undefined) {
-    text = readText(render(value));
-    byObject.set(value, text);
-  }
-  return text;
+  return readByIdentity(value, () => readText(render(value)));
 }
 
 /** The string itself. */
@@ -89,6 +55,30 @@ export function sliceOf({ chunks }: Text, start: number, end: number): string {
     position += text.length;
   }
   return slice;
+}
+
+function readCharacters(content: string): Text {
+  const key = fingerprint(content);
+  const candidate = byFingerprint.get(key);
+  if (candidate !== undefined && spells(candidate, content)) return candidate;
+  const text = textOf(splitIntoChunks(content), content.length);
+  byFingerprint.set(key, text);
+  return text;
+}
+
+function textOf(chunks: Chunk[], length: number): Text {
+  const digest = chunks.reduce((sum, chunk) => mix(sum, chunk.digest), 0);
+  const counts = sumCounts(chunks);
+  return { length, digest, chunks, tokens: counts.tokens, counts };
+}
+
+function readByIdentity(owner: object, read: () => Text): Text {
+  let text = byObject.get(owner);
+  if (text === undefined) {
+    text = read();
+    byObject.set(owner, text);
+  }
+  return text;
 }
 
 function fingerprint(content: string): number {

@@ -1,14 +1,13 @@
-import { detach } from '../prompt/detach.js';
+import { joinedFrom, longText, type Passage, splitIntoPassages } from '../prompt/passage.js';
 import { createRecentMap } from '../prompt/recent-map.js';
+import { byIdentity } from './by-identity.js';
 import type { Json } from './json-shape.js';
 
-const sliceLength = 16_000;
-const shortestSlice = 512;
 const mostArguments = 10_000;
 
 /**
  * Gives a `JSON.stringify` whose result comes in fragments that recur between requests. A message or a tool is
- * serialised once, and of a long text that changes only the changed slices are serialised again. `keep` turns each new
+ * serialised once, and of a long text that changes only the changed passages are serialised again. `keep` turns each new
  * run of JSON into the form that the caller sends.
  *
  * @example Buffer.concat(createSerialiser((json) => Buffer.from(json))(body))
@@ -16,9 +15,8 @@ const mostArguments = 10_000;
 export function createSerialiser<Fragment extends { length: number }>(
   keep: (json: string) => Fragment,
 ): (body: Json) => Fragment[] {
-  const weigh = ({ length }: Fragment) => length + 100;
-  const glues = createRecentMap<string, Fragment>(1e6, weigh);
-  const slices = createRecentMap<string, { text: string; fragment: Fragment }>(8e6, ({ fragment }) => weigh(fragment));
+  const glues = createRecentMap<string, Fragment>(1e6, ({ length }) => length + 100);
+  const ofPassage = byIdentity(({ text }: Passage) => keep(JSON.stringify(text).slice(1, -1)));
   const first = new WeakMap<object, Fragment[]>();
   const following = new WeakMap<object, Fragment[]>();
 
@@ -42,26 +40,11 @@ export function createSerialiser<Fragment extends { length: number }>(
     const long: (string | Joined)[] = [];
     const json = lead + JSON.stringify(value, (_, inner) => (isLong(inner) && long.push(inner) ? standIn : inner));
     if (long.length === 0) return [keep(json)];
-    return json.split(standIn).flatMap((text, index) => [keep(text), ...partsOf(long[index]).flatMap(slicesOf)]);
+    return json.split(standIn).flatMap((text, index) => [keep(text), ...partsOf(long[index]).flatMap(ofText)]);
   }
 
-  /** Cut from the end, so that a change of length near the top, such as a timestamp's, moves no later cut. */
-  function slicesOf(text: string): Fragment[] {
-    const fragments: Fragment[] = [];
-    for (let end = text.length; end > 0; ) {
-      const start = end > 2 * sliceLength ? end - sliceLength : end > shortestSlice ? end >> 2 : 0;
-      const slice = text.slice(start, end);
-      // Hashing a whole slice would cost as much as serialising it.
-      const key = `${slice.length} ${slice.slice(0, 40)}${slice.slice(-40)}`;
-      let known = slices.get(key);
-      if (known?.text !== slice) {
-        known = { text: detach(slice), fragment: keep(JSON.stringify(slice).slice(1, -1)) };
-        slices.set(detach(key), known);
-      }
-      fragments.push(known.fragment);
-      end = start;
-    }
-    return fragments.reverse();
+  function ofText(text: string): Fragment[] {
+    return (joinedFrom(text) ?? splitIntoPassages(text)).map(ofPassage);
   }
 
   function glue(json: string): Fragment {
@@ -127,5 +110,5 @@ function isObject(value: unknown): value is object {
 }
 
 function isLong(value: unknown): value is string | Joined {
-  return typeof value === 'string' ? value.length > sliceLength : value instanceof Joined;
+  return typeof value === 'string' ? value.length >= longText : value instanceof Joined;
 }

@@ -1,7 +1,8 @@
 import test from 'ava';
 import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { contentOf, joinPassages, readText, sliceOf } from '../../src/prompt/text.js';
+import { joinPassages } from '../../src/prompt/passage.js';
+import { contentOf, readText, sliceOf } from '../../src/prompt/text.js';
 import { prose } from '../support/logs.js';
 
 const long = prose('long', 20_000);
@@ -62,7 +63,7 @@ test('a text that is joined from passages measures as the same characters do, af
     const passages = known.toSpliced(at * 3, removed, ...inserted);
     const joined = readText(joinPassages(passages));
     // Another text of that length takes the joined one's place in memory.
-    readText('x'.repeat(joined.length));
+    joinPassages([passageOf('x'.repeat(joined.length))]);
     const flat = readText(passages.map(({ text }) => text).join(''));
     t.not(joined, flat);
     t.deepEqual(figuresOf(joined), figuresOf(flat));

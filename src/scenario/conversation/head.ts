@@ -1,4 +1,5 @@
 import type { Model } from '../../models/model.js';
+import { joinPassages, longText, splitIntoPassages } from '../../prompt/passage.js';
 import { createRecentMap } from '../../prompt/recent-map.js';
 import type { Mark, Tool, Tier as WireTier } from '../../providers/conversation.js';
 import { createRandom } from '../../seeded/random.js';
@@ -27,7 +28,7 @@ const toolFrameTokens = 40;
 const defaultSchema = { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] };
 
 // Requests are written and read by identity, so sessions that share a prompt must share its objects too.
-const knownTiers = createRecentMap<string, WireTier>(8e6, (tier) => tier.text.length + 100);
+const knownTiers = createRecentMap<string, { text: string; tier: WireTier }>(8e6, ({ text }) => text.length + 100);
 const knownTools = createRecentMap<string, readonly Tool[]>(20_000, (tools) => tools.length + 1);
 
 export function buildHead(
@@ -73,9 +74,10 @@ function marksOf(tiers: FullTier[], { cache, marking }: HeadContext): (Mark | un
 function tierOf(text: string, mark: Mark | undefined, place: string): WireTier {
   const key = `${place} ${mark && `marked ${mark.ttl}`}`;
   const known = knownTiers.get(key);
-  if (known?.text === text) return known;
-  const tier = { text, mark };
-  knownTiers.set(key, tier);
+  if (known?.text === text) return known.tier;
+  // Each version of a long text would otherwise stay in memory, whole, while its request is open.
+  const tier = { text: known && text.length >= longText ? joinPassages(splitIntoPassages(text)) : text, mark };
+  knownTiers.set(key, { text, tier });
   return tier;
 }
 

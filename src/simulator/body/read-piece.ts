@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createMemo } from '../../prompt/memo.js';
+import { joinPassages, longText } from '../../prompt/passage.js';
 import { createRecentMap } from '../../prompt/recent-map.js';
-import { joinPassages, longText } from '../../prompt/text.js';
 import { scramble } from '../../seeded/random.js';
 import { quote } from './json-bytes.js';
 import { copyOf, hashBytes, standsAt } from './known-bytes.js';
