@@ -83,6 +83,19 @@ test('an unknown bill is charged at the worst case, and an endpoint that counts 
   t.true(charge({ status: 200, usage, error: undefined }) < claim().worstCase);
 });
 
+test('the worst case holds the longest reply that a request allows, however it spells that', (t) => {
+  const model = createCatalogue().resolve('gemini-2.5-pro');
+  const worstOf = (body) => createPricing().claim({ model, tokens: 1500, body }, () => 6000).worstCase;
+  for (const body of [
+    { generationConfig: { maxOutputTokens: 60_000, candidateCount: 2 } },
+    { generation_config: { max_output_tokens: 60_000, candidate_count: 2 } },
+    { inferenceConfig: { maxTokens: 120_000 } },
+    { max_tokens: 10, max_completion_tokens: 60_000, n: 2 },
+  ]) {
+    t.is(worstOf(body), worstOf({ max_tokens: 120_000 }), JSON.stringify(body));
+  }
+});
+
 test("an unknown bill counts against k6's thresholds on cost", (t) => {
   const stalled = { failed: true, usage: undefined, cost: null, unknownCost: 0.5 };
   for (const name of ['maxCost', 'maxCostPerSession', 'maxCostPerRequest'])
