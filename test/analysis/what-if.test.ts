@@ -24,7 +24,8 @@ const chat = (options, talk = {}, scenario = {}) => ({
 async function ask(definition, rivals = []) {
   const { report, rows, observations } = await drill(definition);
   const collector = createCollector();
-  for (const [index, observation] of observations.entries()) collector.add(observation, rows[index]);
+  const requests = observations.filter(({ costOnly }) => !costOnly);
+  for (const [index, observation] of requests.entries()) collector.add(observation, rows[index]);
   const circumstances = {
     findings: report.findings,
     rivals: rivals.map((name) => catalogue.resolve(name)),
@@ -166,6 +167,25 @@ test.serial('other models are priced within 2% of a run on them', async (t) => {
   });
   const { row } = await ask(spoken(), models);
   for (const model of models) await landsWithin2Percent(t, row(`model-${model}`), spoken(model));
+});
+
+test.serial("an explicit cache stays with Gemini's models, and others must write its content", async (t) => {
+  const base = 'https://generativelanguage.googleapis.com/v1beta';
+  const post = async (path, body) => (await fetch(base + path, { method: 'POST', body: JSON.stringify(body) })).json();
+  async function session({ text, wait }) {
+    const systemInstruction = { parts: [{ text: text(8000) }] };
+    const { name } = await post('/cachedContents', { model: 'models/gemini-2.5-pro', systemInstruction });
+    for (const question of ['Why?', 'How?', 'When?', 'Where?']) {
+      await post('/models/gemini-2.5-pro:generateContent', {
+        cachedContent: name,
+        contents: [{ parts: [{ text: question }] }],
+      });
+      await wait('1m');
+    }
+  }
+  const { row } = await ask({ session }, ['gemini-2.5-flash', 'claude-sonnet-4-6', 'gpt-4o']);
+  const rates = ['gemini-2.5-flash', 'claude-sonnet-4-6', 'gpt-4o'].map((id) => row(`model-${id}`).hitRate.toFixed(1));
+  t.deepEqual(rates, ['1.0', '0.7', '0.7']);
 });
 
 test.serial('a healthy set-up is left as it is, and the sweeps show where it would go cold', async (t) => {

@@ -8,10 +8,13 @@ export function createMover(): (request: Request, model: Model) => Request {
   const scaled = new Map<number, Map<Block, Block>>();
 
   return (request, model) => {
-    const { prompt, output } = request;
+    const { output } = request;
+    // An explicit cache is its provider's own. Elsewhere its content is sent with every request.
+    const isUnpinned = request.prompt.pinnedTokens && model.api !== request.api;
+    const prompt = isUnpinned ? { ...request.prompt, pinnedTokens: 0 } : request.prompt;
     const api = model.cache.entries === request.model.cache.entries ? request.api : model.api;
     const factor = model.tokens.prose / request.model.tokens.prose;
-    if (factor === 1) return { ...request, api, model };
+    if (factor === 1) return { ...request, api, model, prompt };
 
     const known = scaled.get(factor) ?? new Map<Block, Block>();
     scaled.set(factor, known);
