@@ -20,13 +20,12 @@ export function checkBudgets(written: unknown = {}): Budgets {
 
 /** Later budgets replace earlier ones of the same name; forbidden causes and allowances add up. */
 export function mergeBudgets(...layers: Budgets[]): Budgets {
-  const given = layers.flatMap((layer) => Object.entries(layer)).filter(([, value]) => value !== undefined);
   return {
-    ...Object.fromEntries(given),
+    ...overlay(layers),
     forbid: [...new Set(layers.flatMap(({ forbid = [] }) => forbid))],
     allow: layers.flatMap(({ allow = [] }) => allow),
-    models: Object.assign({}, ...layers.map(({ models }) => models)),
-    families: Object.assign({}, ...layers.map(({ families }) => families)),
+    models: mergeParts(layers.flatMap(({ models = {} }) => Object.entries(models))),
+    families: mergeParts(layers.flatMap(({ families = {} }) => Object.entries(families))),
   };
 }
 
@@ -34,7 +33,7 @@ export function mergeBudgets(...layers: Budgets[]): Budgets {
 export function withModelIds(budgets: Budgets, idOf: (name: string) => string): Budgets {
   return {
     ...budgets,
-    models: Object.fromEntries(Object.entries(budgets.models ?? {}).map(([name, limits]) => [idOf(name), limits])),
+    models: mergeParts(Object.entries(budgets.models ?? {}).map(([name, limits]) => [idOf(name), limits])),
     allow: budgets.allow?.map((allowance) => ({ ...allowance, model: allowance.model && idOf(allowance.model) })),
   };
 }
@@ -77,6 +76,17 @@ const otherChecks: Record<Exclude<keyof Budgets, keyof Limits>, (value: unknown)
   eachModel: checkSwitch,
   eachFamily: checkSwitch,
 };
+
+function overlay<Layer extends object>(layers: Layer[]): Layer {
+  const given = layers.flatMap((layer) => Object.entries(layer)).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given) as Layer;
+}
+
+/** A part that is named twice keeps the earlier limits that are not set again. */
+function mergeParts(parts: [name: string, limits: PartLimits][]): Record<string, PartLimits> {
+  const limitsOf = (wanted: string) => parts.filter(([name]) => name === wanted).map(([, limits]) => limits);
+  return Object.fromEntries(parts.map(([name]) => [name, overlay(limitsOf(name))]));
+}
 
 function checkLimits(limits: Limits): void {
   for (const name of limitNames) {

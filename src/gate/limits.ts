@@ -3,6 +3,7 @@ import { causes } from '../contract/cause.js';
 import type { Finding } from '../contract/finding.js';
 import type { BudgetResult } from '../contract/report.js';
 import type { Totals } from '../contract/summary.js';
+import { isWithin } from './check.js';
 
 /** A whole run, or one model or prompt family in it. */
 export type Subject = {
@@ -152,6 +153,8 @@ function reuseRate({ totals: { read, lost }, findings }: Subject): number | null
 function lostShare({ totals: { input, inputCost }, findings }: Subject): number | null {
   if (inputCost === null) return null;
   const faults = findings.filter(isFault);
-  // A model of one's own is priced at zero, and would lose no money however broken its cache.
-  return inputCost === 0 ? ratio(sumOf(faults, 'tokens'), input) : sumOf(faults, 'cost') / inputCost;
+  const [tokens, cost] = [sumOf(faults, 'tokens'), sumOf(faults, 'cost')];
+  // A model that is priced at zero, or with no discount on reads, would lose no money however broken its cache.
+  const isFree = inputCost === 0 || (tokens > 0 && isWithin(cost, 'max', 0));
+  return isFree ? ratio(tokens, input) : cost / inputCost;
 }

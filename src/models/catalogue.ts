@@ -79,7 +79,7 @@ export function createCatalogue(overrides: ModelOverrides = {}): Catalogue {
     const model = resolveOrStandIn(name, platform, regional);
     if (model.known) return model;
     const quoted = JSON.stringify(model.name);
-    const examples = `{${quoted}: "gpt-5.6-sol"} or {${quoted}: {"price": {"input": 1, "output": 5}}}`;
+    const examples = `{${quoted}: "gpt-5.6-sol"} or {${quoted}: {"price": {"input": 1, "output": 5, "read": 0.1}}}`;
     throw unknownModel(model.name, `To add it, put ${examples} in the scenario's "models" or in a --models file.`);
   }
 

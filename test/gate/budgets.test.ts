@@ -58,6 +58,14 @@ test.serial('a model priced at zero is judged by its tokens', async (t) => {
   t.like(await runScenario(healthyChat, { settings }), { code: 0 });
 });
 
+test.serial('a model with no price for reads is judged by its tokens too', async (t) => {
+  const settings = { model: 'own', models: { own: { price: { input: 1.1, output: 5 } } } };
+  const { code, report } = await runScenario(timestampChat, { settings });
+  t.is(code, 1);
+  t.is(report.budgets[0].actual, report.totals.lost / report.totals.input);
+  t.like(await runScenario(healthyChat, { settings }), { code: 0 });
+});
+
 test.serial('a large healthy agent does not hide a broken sub-agent', async (t) => {
   const brokenUnder = async (budgets) =>
     broken((await runScenario(withBrokenHelper, { settings: { budgets } })).report);
@@ -99,6 +107,16 @@ test.serial("flags override a file's budgets, which override the scenario's", as
     report.budgets.map(({ limit }) => limit),
     [0.3, 0.2, 10],
   );
+});
+
+test.serial("a part's limits are overridden one by one, and add up over the spellings of a model", async (t) => {
+  const models = { 'claude-sonnet-4-6': { minHitRate: 1 }, 'anthropic/claude-sonnet-4.6': { maxCost: 10 } };
+  const { report } = await runScenario(healthyChat, {
+    settings: { budgets: { models, families: { 'prompt-1': { minHitRate: 1, maxCost: 0 } } } },
+    files: { 'budgets.json': '{"families": {"prompt-1": {"maxCost": 10}}}' },
+    flags: ['--budgets', 'budgets.json'],
+  });
+  t.deepEqual(broken(report), ['minHitRate model claude-sonnet-4-6', 'minHitRate family prompt-1']);
 });
 
 test.serial('a gate never passes on nothing', async (t) => {
