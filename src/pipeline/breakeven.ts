@@ -1,4 +1,4 @@
-import { type BreakevenQuestion, breakevenOf } from '../analysis/what-if/breakeven.js';
+import { type BreakevenQuestion, breakevenOf } from '../analysis/breakeven.js';
 import { ttlMs } from '../cache/ttl.js';
 import { InputError } from '../input/input-error.js';
 import { plainJson } from '../reporters/plain-text.js';

@@ -1,7 +1,8 @@
 import type { Pattern } from '../../contract/cause.js';
 import type { Finding } from '../../contract/finding.js';
 import { formatDuration } from '../../input/duration.js';
-import { breakevenOf } from '../what-if/breakeven.js';
+import { formatCount } from '../../input/number.js';
+import { breakevenOf } from '../breakeven.js';
 import type { Example } from './example.js';
 
 type Figures = Pick<Finding, 'gap' | 'requests'> & { pattern: Pattern | null; withinSession: boolean };
@@ -31,17 +32,13 @@ export function detailOf(example: Example, { gap, requests, pattern, withinSessi
 }
 
 function shortfallOf({ shortfall, model }: Example, requests: number): string {
-  const minimum = `the minimum of ${count(model.cache.minimum)}`;
+  const minimum = `the minimum of ${formatCount(model.cache.minimum)}`;
   if (shortfall === undefined)
     return `The provider cached nothing, and the prefix is about as long as ${minimum} tokens.`;
-  const short = `The prefix is ${count(shortfall)} tokens short of ${minimum}.`;
+  const short = `The prefix is ${formatCount(shortfall)} tokens short of ${minimum}.`;
   if (model.price === null || model.price.read >= model.price.input) return short;
 
   const question = { prefix: model.cache.minimum - shortfall, requests, ttls: model.cache.ttls.slice(0, 1) };
   const from = breakevenOf(model, question).ttls[0]?.padding?.paysFromRequests;
-  return `${short} Padding it ${from ? `pays from ${count(from)} requests on one entry` : 'never pays'}.`;
-}
-
-function count(value: number): string {
-  return value.toLocaleString('en-US');
+  return `${short} Padding it ${from ? `pays from ${formatCount(from)} requests on one entry` : 'never pays'}.`;
 }

@@ -1,5 +1,6 @@
 import { ttlMs } from '../../cache/ttl.js';
 import type { Cause, Pattern } from '../../contract/cause.js';
+import { formatCount } from '../../input/number.js';
 import { markerNameOf } from '../../providers/marker-name.js';
 import type { Example } from './example.js';
 
@@ -40,7 +41,7 @@ const byCause: Record<Cause, Fix> = {
         ? `Move the instructions into a developer message, and put a ${marker} on it.`
         : `Put a ${marker} on ${blockOf(stablePath)}, the last block that stays the same.`,
   'below-minimum': ({ model }) =>
-    `Grow the stable prefix to ${model.cache.minimum.toLocaleString('en-US')} tokens with useful text, such as examples, or leave it uncached.`,
+    `Grow the stable prefix to ${formatCount(model.cache.minimum)} tokens with useful text, such as examples, or leave it uncached.`,
   'lookback-exceeded': ({ marker = 'breakpoint' }) =>
     `Keep a second ${marker} where the previous request ended, so that its entry stays within reach.`,
   expired: fixOfExpiry,

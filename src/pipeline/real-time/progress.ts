@@ -1,7 +1,8 @@
 import { formatDuration } from '../../input/duration.js';
+import { formatCount } from '../../input/number.js';
 import { costOf } from '../../models/cost.js';
 import { plainText } from '../../reporters/plain-text.js';
-import { counted, formatCount, formatMoney, formatRate } from '../../reporters/wording/figures.js';
+import { counted, formatMoney, formatRate } from '../../reporters/wording/figures.js';
 import type { Observation } from '../../traffic/observation.js';
 import type { Output } from '../host.js';
 

@@ -1,6 +1,7 @@
 import type { Breakeven, TtlBreakeven } from '../../contract/breakeven.js';
+import { decimal, formatCount } from '../../input/number.js';
 import { plainText } from '../plain-text.js';
-import { counted, decimal, formatCount, formatMoney, formatRate } from '../wording/figures.js';
+import { counted, formatMoney, formatRate } from '../wording/figures.js';
 import { figure, tableOf, words } from '../wording/table.js';
 import { joinParagraphs, type Screen, sentence, spread } from './screen.js';
 import { tableLines } from './table.js';

@@ -1,6 +1,6 @@
 import type { PairExplanation } from '../../contract/pair.js';
+import { formatCount } from '../../input/number.js';
 import { plainText } from '../plain-text.js';
-import { formatCount } from '../wording/figures.js';
 import { describeFinding } from '../wording/findings.js';
 import { otherDifference, pairHeading } from '../wording/pair.js';
 import { excerptLines, findingLines } from './finding.js';

@@ -1,8 +1,7 @@
 import type { BlockChange, Change, Comparison, Figures, Pair } from '../../contract/comparison.js';
+import { decimal, formatCount } from '../../input/number.js';
 import {
   counted,
-  decimal,
-  formatCount,
   formatMoney,
   formatPoints,
   formatRate,

@@ -1,5 +1,6 @@
 import type { BudgetResult } from '../../contract/report.js';
 import { formatDuration } from '../../input/duration.js';
+import { decimal, formatCount } from '../../input/number.js';
 
 type Unit = BudgetResult['unit'];
 
@@ -23,10 +24,6 @@ export function formatMoney(dollars: number, extraDigits = 0): string {
   const places = size >= 0.1 || size < 1e-9 ? 2 : 2 - Math.floor(Math.log10(size));
   const digits = decimal(size, places + extraDigits, 2);
   return `${dollars < 0 && digits !== '0.00' ? '-' : ''}$${digits}`;
-}
-
-export function formatCount(count: number): string {
-  return decimal(count, 0);
 }
 
 /** `950`, `12.4k`, `3.1M`. */
@@ -71,12 +68,4 @@ export function digitsUntil(isEnough: (extraDigits: number) => boolean): number 
   let extraDigits = 0;
   while (extraDigits < mostExtraDigits && !isEnough(extraDigits)) extraDigits++;
   return extraDigits;
-}
-
-/** A number with thousands separators and from `fewest` to `most` decimal places. */
-export function decimal(value: number, most: number, fewest = 0): string {
-  const [whole = '', fraction = ''] = Math.abs(value).toFixed(most).split('.');
-  const places = fraction.replace(/0+$/, '').padEnd(fewest, '0');
-  const digits = whole.replace(/\B(?=(\d{3})+$)/g, ',') + (places && `.${places}`);
-  return value < 0 && /[1-9]/.test(digits) ? `-${digits}` : digits;
 }

@@ -1,5 +1,6 @@
 import type { PairExplanation } from '../../contract/pair.js';
-import { counted, formatCount, formatRate } from './figures.js';
+import { formatCount } from '../../input/number.js';
+import { counted, formatRate } from './figures.js';
 import { placeOf } from './findings.js';
 
 export function pairHeading({ input, read }: PairExplanation): string {

@@ -1,11 +1,10 @@
 import type { Report } from '../../contract/report.js';
 import type { Percentiles, Totals } from '../../contract/summary.js';
 import { formatDuration } from '../../input/duration.js';
+import { decimal, formatCount } from '../../input/number.js';
 import { shorten } from '../plain-text.js';
 import {
   counted,
-  decimal,
-  formatCount,
   formatMoney,
   formatRate,
   moneyOrUnpriced,

@@ -1,6 +1,7 @@
 import type { Failure, Report, Verdict } from '../../contract/report.js';
 import type { BrokenExpectation } from '../../contract/summary.js';
-import { counted, formatCount, notReported } from './figures.js';
+import { formatCount } from '../../input/number.js';
+import { counted, notReported } from './figures.js';
 import { leftOut, type Tone } from './table.js';
 
 export const verdicts: Record<Verdict, { word: string; tone: Tone }> = {

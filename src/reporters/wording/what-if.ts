@@ -1,6 +1,7 @@
 import type { PricedSetup, Sweep, WhatIf } from '../../contract/what-if.js';
 import { formatDuration } from '../../input/duration.js';
-import { decimal, formatCount, formatMoney, formatRate, none } from './figures.js';
+import { decimal, formatCount } from '../../input/number.js';
+import { formatMoney, formatRate, none } from './figures.js';
 import { figure, type Table, tableOf, words } from './table.js';
 
 export const axes: Record<Sweep['axis'], { title: string; format(value: number): string; unit: string }> = {

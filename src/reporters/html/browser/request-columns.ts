@@ -1,6 +1,7 @@
 import { formatDuration } from '../../../input/duration.js';
+import { decimal, formatCount } from '../../../input/number.js';
 import { plainText, shorten } from '../../plain-text.js';
-import { decimal, formatCount, formatTime, none } from '../../wording/figures.js';
+import { formatTime, none } from '../../wording/figures.js';
 import { outcomeOf, outcomeWord } from '../traffic/outcome.js';
 import type { ShownRow } from '../traffic/packed-rows.js';
 import { create } from './elements.js';

@@ -1,4 +1,5 @@
-import { counted, formatCount } from '../../wording/figures.js';
+import { formatCount } from '../../../input/number.js';
+import { counted } from '../../wording/figures.js';
 import { outcomeWord } from '../traffic/outcome.js';
 import { type PackedRows, type ShownRow, unpackRow } from '../traffic/packed-rows.js';
 import { byId, create } from './elements.js';

@@ -1,7 +1,8 @@
 import type { Report } from '../../../contract/report.js';
 import type { Family } from '../../../contract/summary.js';
+import { formatCount } from '../../../input/number.js';
 import { type Content, type Markup, markup } from '../../markup.js';
-import { counted, formatCompact, formatCount } from '../../wording/figures.js';
+import { counted, formatCompact } from '../../wording/figures.js';
 import { findingTitle, placeOf } from '../../wording/findings.js';
 import { leftOut } from '../../wording/table.js';
 import { worstFirst } from '../../wording/totals.js';

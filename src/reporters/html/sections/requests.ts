@@ -1,6 +1,7 @@
 import type { Report } from '../../../contract/report.js';
+import { formatCount } from '../../../input/number.js';
 import { markup, trusted } from '../../markup.js';
-import { counted, formatCount } from '../../wording/figures.js';
+import { counted } from '../../wording/figures.js';
 import { timingTitle } from '../../wording/totals.js';
 import type { Section } from '../parts.js';
 import type { Traffic } from '../traffic/traffic.js';

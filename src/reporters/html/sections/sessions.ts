@@ -1,8 +1,9 @@
 import type { Report } from '../../../contract/report.js';
 import { formatDuration } from '../../../input/duration.js';
+import { formatCount } from '../../../input/number.js';
 import { type Content, type Markup, markup } from '../../markup.js';
 import { shorten } from '../../plain-text.js';
-import { counted, formatCount, formatMoney } from '../../wording/figures.js';
+import { counted, formatMoney } from '../../wording/figures.js';
 import { labelEvery } from '../charts/chart.js';
 import { roundDuration } from '../charts/scale.js';
 import { explorable, type Key, legend, percent, type Section, tip } from '../parts.js';

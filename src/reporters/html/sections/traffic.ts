@@ -1,15 +1,8 @@
 import type { Report } from '../../../contract/report.js';
 import { formatDuration } from '../../../input/duration.js';
+import { formatCount } from '../../../input/number.js';
 import { type Content, markup } from '../../markup.js';
-import {
-  counted,
-  formatCompact,
-  formatCount,
-  formatMoney,
-  formatRate,
-  formatTime,
-  notReported,
-} from '../../wording/figures.js';
+import { counted, formatCompact, formatMoney, formatRate, formatTime, notReported } from '../../wording/figures.js';
 import { hasUsage, hitRateOf, partTables } from '../../wording/totals.js';
 import { chartCard, labelEvery } from '../charts/chart.js';
 import { roundDuration } from '../charts/scale.js';

@@ -1,9 +1,9 @@
-import { readableLength } from '../../cache/everywhere.js';
-import type { Breakeven, Padding, TtlBreakeven } from '../../contract/breakeven.js';
-import type { Ttl } from '../../contract/usage.js';
-import { InputError } from '../../input/input-error.js';
-import { type Rates, ratesOf } from '../../models/cost.js';
-import type { Model } from '../../models/model.js';
+import { readableLength } from '../cache/everywhere.js';
+import type { Breakeven, Padding, TtlBreakeven } from '../contract/breakeven.js';
+import type { Ttl } from '../contract/usage.js';
+import { InputError } from '../input/input-error.js';
+import { type Rates, ratesOf } from '../models/cost.js';
+import type { Model } from '../models/model.js';
 
 export type BreakevenQuestion = { prefix?: number | undefined; requests?: number | undefined; ttls: readonly Ttl[] };
 
