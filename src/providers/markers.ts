@@ -2,7 +2,7 @@ import type { Model } from '../models/model.js';
 import type { Marker } from '../prompt/prompt.js';
 import { byIdentity } from './by-identity.js';
 import type { Conversation, Mark, Message } from './conversation.js';
-import { expectObject, expectString, type Json } from './json-shape.js';
+import { expectObject, type Json, optionalString } from './json-shape.js';
 import { invalidField } from './refusal.js';
 
 /** The field that carries a marker. It follows the model, whatever API or gateway the request goes through. */
@@ -26,10 +26,7 @@ export function readMarker(owner: Json, ownerPath: string, field: MarkerField | 
   const marker = expectObject(owner[field], path);
   const [name, value] = fixedParts[field];
   if (marker[name] !== value) throw invalidField(`${path}.${name}`, `expected "${value}"`);
-  return {
-    path,
-    ttl: marker.ttl === undefined || marker.ttl === null ? undefined : expectString(marker.ttl, `${path}.ttl`),
-  };
+  return { path, ttl: optionalString(marker.ttl, `${path}.ttl`) };
 }
 
 /** An object's JSON in wire order, less its marker, since moving a marker changes no content. */

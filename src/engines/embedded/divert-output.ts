@@ -1,15 +1,13 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { once } from '../../input/once.js';
 import { actors } from './actor.js';
 import { type ChildOptions, mapChildOptions } from './map-child-options.js';
 
-let isDiverted = false;
 let isExiting = false;
 
 /** Sends what the user's code prints to standard error, so that standard output holds only what a program will read. */
-export function divertOutput(): void {
-  if (isDiverted) return;
-  isDiverted = true;
+export const divertOutput = once(() => {
   process.prependListener('exit', () => (isExiting = true));
   const { stdout, stderr } = process;
   const { write } = stdout;
@@ -25,7 +23,7 @@ export function divertOutput(): void {
   }
   mapChildOptions((options) => (isUsersCode() ? withoutInheritedOutput(options) : options));
   syncBuiltinESMExports();
-}
+});
 
 /** An app's exit handlers run on behalf of no session, after the last report. */
 function isUsersCode(): boolean {

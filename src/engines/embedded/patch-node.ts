@@ -1,4 +1,5 @@
 import { syncBuiltinESMExports } from 'node:module';
+import { once } from '../../input/once.js';
 import { virtualActor } from './actor.js';
 import { patchRandom, patchTime } from './clock/patch-time.js';
 import { patchTimers } from './clock/patch-timers.js';
@@ -7,12 +8,8 @@ import { patchClients } from './intercept/intercepting.js';
 import { watchResources } from './io/watch-resources.js';
 import { watchSockets } from './io/watch-sockets.js';
 
-let isPatched = false;
-
 /** Nothing is ever unpatched: libraries keep what they find when they load, and outlive the run that loaded them. */
-export function patchNode(): void {
-  if (isPatched) return;
-  isPatched = true;
+export const patchNode = once(() => {
   patchTime();
   patchTimers();
   patchRandom();
@@ -22,7 +19,7 @@ export function patchNode(): void {
   watchResources();
   patchExit();
   syncBuiltinESMExports();
-}
+});
 
 /** An app that gives up with `process.exit` fails its session, with a stack, and the run still gets its report. */
 function patchExit(): void {

@@ -1,13 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
-
-let assets: { script: string; styles: string } | undefined;
+import { once } from '../../input/once.js';
 
 /** The page's script and styles, bundled from browser/. `npm run build` replaces this module with its result. */
-export function pageAssets(): { script: string; styles: string } {
-  assets ??= { script: bundle('./browser/main.ts'), styles: bundle('./browser/styles/main.css') };
-  return assets;
-}
+export const pageAssets = once(() => ({
+  script: bundle('./browser/main.ts'),
+  styles: bundle('./browser/styles/main.css'),
+}));
 
 function bundle(entry: string): string {
   const { outputFiles } = buildSync({

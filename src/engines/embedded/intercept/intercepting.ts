@@ -1,11 +1,10 @@
+import { once } from '../../../input/once.js';
 import type { SessionHooks } from '../../../scenario/run-sessions.js';
 import { type Actor, actors } from '../actor.js';
 import { guardConnections, type HostGuard } from '../host-guard.js';
 import type { Interceptor } from './app-call.js';
 import { patchFetch } from './patch-fetch.js';
 import { patchHttp } from './patch-http.js';
-
-let isPatched = false;
 
 /**
  * Sends the provider calls of whatever is entered to `interceptor`, and its connections past `guard`. Enter the
@@ -18,10 +17,8 @@ export function intercepting(interceptor: Interceptor, guard: HostGuard): NonNul
   return (handle, body) => actors.run({ handle, interceptor, guard } satisfies Actor, body);
 }
 
-export function patchClients(): void {
-  if (isPatched) return;
-  isPatched = true;
+export const patchClients = once(() => {
   patchFetch();
   patchHttp();
   guardConnections();
-}
+});

@@ -4,6 +4,7 @@ import { dirname, extname, join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { register as compileRequires } from 'tsx/cjs/api';
 import { register as compileImports } from 'tsx/esm/api';
+import { withAncestors } from '../../../input/ancestors.js';
 import { actors } from '../actor.js';
 
 const { cache } = createRequire(import.meta.url);
@@ -46,6 +47,7 @@ function compileWith(tsconfig: string | undefined): void {
 }
 
 function nearestConfig(folder: string): string | undefined {
-  const found = ['tsconfig.json', 'jsconfig.json'].map((name) => join(folder, name)).find((path) => existsSync(path));
-  return found ?? (dirname(folder) === folder ? undefined : nearestConfig(dirname(folder)));
+  return withAncestors(folder)
+    .flatMap((ancestor) => [join(ancestor, 'tsconfig.json'), join(ancestor, 'jsconfig.json')])
+    .find((path) => existsSync(path));
 }
