@@ -20,14 +20,14 @@ export function addEndpointOptions(command: Command): void {
       'JSON with what the model says: one reply, or a list for each session to go through',
     ),
     repeatedOption('--fault <name=value>', 'inject a fault, such as rateLimit=5% or retryAfter=2s', addFault),
-    parsedOption('--miss-rate <rate>', 'how often a best-effort cache misses (default: never)', parseRate),
+    parsedOption('--miss-rate <rate>', 'the share of requests that miss at random (default: none)', parseRate),
   ];
   for (const option of simulatorOptions) command.addOption(option.helpGroup('Simulator:').conflicts('live'));
   for (const option of liveOptions()) command.addOption(option);
   addRecordOption(addJudgingOptions(command));
 }
 
-export /** The simulator checks the names. A value with a unit is a duration. */
+/** The simulator checks the names. A value with a unit is a duration. */
 function addFault(text: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
   const [, name, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (name && value) return { ...earlier, [name.trim()]: /[a-z]$/i.test(value) ? value : parseRate(value) };

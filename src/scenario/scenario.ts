@@ -31,7 +31,7 @@ export type Scenario<Data = unknown> = {
   replies?: Replies;
   /** The share of simulated requests that meet each fault. */
   faults?: Faults;
-  /** The share of requests that a best-effort cache misses for no reason. By default none. */
+  /** The share of requests that miss at random, on any model. By default none. */
   missRate?: number;
   /** Keys that have a cache of their own. By default all keys share one. */
   workspaces?: Workspaces;
