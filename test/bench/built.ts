@@ -21,7 +21,5 @@ export function bin(): string {
 export async function buildInto(folder: string): Promise<void> {
   for (const name of ['package.json', 'scenarios']) cpSync(join(root, name), join(folder, name), { recursive: true });
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
-  const options = ['-p', 'tsconfig.build.json', '--noCheck', '--declaration', 'false'];
-  await execa('tsc', [...options, '--outDir', join(folder, 'dist')], { cwd: root, preferLocal: true });
-  await execa('tsx', [join(root, 'src/reporters/html/freeze-assets.ts')], { cwd: folder, preferLocal: true });
+  await execa('tsx', ['build.ts', folder], { cwd: root, preferLocal: true });
 }

@@ -1,9 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Failure } from '../../contract/report.js';
 import { messageOf } from '../../input/input-error.js';
-
-/** The folder that holds this package's code, built or not. */
-const ownCode = fileURLToPath(new URL('../..', import.meta.url));
+import { ownFolder } from '../../input/own-file.js';
 
 const nodesFrame = /\(node:|at (async )?(node|<anonymous>):/;
 const librarysFrame = /[\\/]node_modules[\\/]/;
@@ -36,5 +34,5 @@ function framesOf(error: unknown): string[] {
     .filter((line) => /^\s*at .*:\d+:\d+\)?$/.test(line) && !nodesFrame.test(line))
     .map((line) => line.trim().replace(/file:\/\/.*?(?=:\d+:\d+\)?$)/, (url) => fileURLToPath(url)))
     .map((line) => line.replace(/\?cachedrill-load=\d+/, ''))
-    .filter((frame) => !frame.includes(ownCode));
+    .filter((frame) => !frame.includes(ownFolder));
 }

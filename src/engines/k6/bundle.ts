@@ -1,6 +1,6 @@
-import { fileURLToPath } from 'node:url';
 import { type BuildFailure, build } from 'esbuild';
 import { InputError } from '../../input/input-error.js';
+import { ownFile } from '../../input/own-file.js';
 import type { Recording } from '../../scenario/replay/recording.js';
 import { needsNode } from './needs-node.js';
 import type { Plan } from './plan.js';
@@ -8,12 +8,10 @@ import type { Plan } from './plan.js';
 /** A scenario's file, by its whole path, or the traffic to replay. */
 export type ScriptSource = { file: string } | { recording: Recording };
 
-const ownFile = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-
 /** One file that plain `k6 run` can run: the scenario, the plan, and our own code for requests and usage. */
 export async function bundleScript(source: ScriptSource, plan: Plan, cwd: string): Promise<string> {
   const contents = [
-    `import { createScript } from ${JSON.stringify(ownFile('script/main.js'))};`,
+    `import { createScript } from ${JSON.stringify(ownFile('engines/k6/script/main'))};`,
     ...scenarioLines(source),
     `const script = createScript(scenario, ${parsedLater(plan)});`,
     'export const { options, setup, teardown } = script;',
@@ -30,7 +28,7 @@ export async function bundleScript(source: ScriptSource, plan: Plan, cwd: string
       mainFields: ['module', 'main'],
       target: 'es2020',
       external: ['k6', 'k6/*'],
-      alias: { cachedrill: ownFile('../../index.js') },
+      alias: { cachedrill: ownFile('index') },
       // Besides the size, this keeps the paths of this machine out of the script.
       minifyWhitespace: true,
       lineLimit: 200,
@@ -49,7 +47,7 @@ function scenarioLines(source: ScriptSource): string[] {
   const { sessions, ...rest } = source.recording;
   return [
     "import { SharedArray } from 'k6/data';",
-    `import { replayScenario } from ${JSON.stringify(ownFile('../../scenario/replay/replay.js'))};`,
+    `import { replayScenario } from ${JSON.stringify(ownFile('scenario/replay/replay'))};`,
     `const sessions = new SharedArray('sessions', () => ${parsedLater(sessions)});`,
     `const scenario = replayScenario({ ...${parsedLater(rest)}, sessions });`,
   ];

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import Module, { createRequire, register } from 'node:module';
-import { dirname, extname, join, sep } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { dirname, join, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { register as compileRequires } from 'tsx/cjs/api';
 import { register as compileImports } from 'tsx/esm/api';
 import { withAncestors } from '../../../input/ancestors.js';
+import { ownFile } from '../../../input/own-file.js';
 import { actors } from '../actor.js';
 
 const { cache } = createRequire(import.meta.url);
-const extension = extname(import.meta.url);
-const ownEntry = new URL(`../../../index${extension}`, import.meta.url);
+const ownEntry = ownFile('index');
 
 let loads = 0;
 let compiling: { tsconfig: string | undefined } | undefined;
@@ -30,7 +30,7 @@ function compileWith(tsconfig: string | undefined): void {
   if (compiling && compiling.tsconfig === tsconfig) return;
   compiling = { tsconfig };
   compileImports({ tsconfig: tsconfig ?? false });
-  register(`./hooks${extension}`, import.meta.url, { data: ownEntry.href });
+  register(pathToFileURL(ownFile('engines/embedded/load/hooks')), { data: pathToFileURL(ownEntry).href });
 
   // The CommonJS half of tsx takes its tsconfig from this variable alone.
   const wasSet = 'TSX_TSCONFIG_PATH' in process.env;
@@ -43,7 +43,7 @@ function compileWith(tsconfig: string | undefined): void {
   const loader = Module as unknown as { _resolveFilename(request: string, ...rest: unknown[]): string };
   const resolveFilename = loader._resolveFilename;
   loader._resolveFilename = (request, ...rest) =>
-    request === 'cachedrill' ? fileURLToPath(ownEntry) : resolveFilename.call(Module, request, ...rest);
+    request === 'cachedrill' ? ownEntry : resolveFilename.call(Module, request, ...rest);
 }
 
 function nearestConfig(folder: string): string | undefined {
