@@ -1,16 +1,7 @@
 import type { Ttl } from '../contract/usage.js';
 import { parseDuration } from '../input/duration.js';
 
-const parsed = new Map<Ttl, number>();
-
-export function ttlMs(ttl: Ttl): number {
-  let ms = parsed.get(ttl);
-  if (ms === undefined) {
-    ms = parseDuration(ttl);
-    parsed.set(ttl, ms);
-  }
-  return ms;
-}
+export const ttlMs: (ttl: Ttl) => number = parseDuration;
 
 /** A TTL is a minimum, so an entry is still there at the instant that it runs out. */
 export function isAlive(expiresAt: number, time: number): boolean {

@@ -13,9 +13,13 @@ const unitSpellings: [RegExp, number][] = [
 const longestText = 64;
 const longestMs = 3650 * 86_400_000;
 
+/** The same few waits and TTLs are read for every request. */
+const known = new Map<string, number>();
+const mostKnown = 1000;
+
 /** Returns milliseconds. Text needs its unit: "90" could mean seconds or milliseconds. */
 export function parseDuration(duration: Duration): number {
-  const ms = typeof duration === 'string' ? sumParts(duration) : duration;
+  const ms = typeof duration === 'string' ? (known.get(duration) ?? learn(duration)) : duration;
   if (typeof ms === 'number' && ms >= 0 && ms <= longestMs) return ms;
   const shown = typeof duration === 'string' ? JSON.stringify(duration.slice(0, longestText)) : String(duration);
   throw new InputError(`bad duration ${shown}. Write a number and a unit, such as "500ms", "90s", "5m" or "1h30m".`);
@@ -32,6 +36,12 @@ export function formatDuration(ms: number): string {
 
 function twoUnits(count: number, large: string, small: string): string {
   return `${Math.floor(count / 60)}${large}${count % 60 === 0 ? '' : ` ${count % 60}${small}`}`;
+}
+
+function learn(text: string): number {
+  const ms = sumParts(text);
+  if (known.size < mostKnown && ms >= 0) known.set(text, ms);
+  return ms;
 }
 
 function sumParts(text: string): number {

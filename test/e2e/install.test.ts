@@ -86,7 +86,9 @@ async function gatesProjects(t, specifier) {
     t.is(stamped.exitCode, 1, type);
     t.like(JSON.parse(stamped.stdout).findings[0], { cause: 'system-changed', pattern: 'timestamp' }, type);
   }
-  t.like(await inProject`npx --no cachedrill run node_modules/cachedrill/scenarios/ttl-expiry.ts --record log.jsonl`, { exitCode: 0 });
+  t.like(await inProject`npx --no cachedrill run node_modules/cachedrill/scenarios/ttl-expiry.ts --record log.jsonl`, {
+    exitCode: 0,
+  });
   // A k6 script is made of modules that nothing imports by name.
   t.like(await inProject`npx --no cachedrill export log.jsonl --out replay.js`, { exitCode: 0 });
 }
