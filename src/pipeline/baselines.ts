@@ -106,7 +106,7 @@ function runsIn(file: string): Snapshot[] {
 }
 
 function isSameRun(first: RunName, second: RunName): boolean {
-  return first.source === second.source && (!isNamed(first) || first.name === second.name);
+  return first.source === second.source && (!isNamed(first) || first.name.normalize() === second.name.normalize());
 }
 
 /** Only a scenario or a replay keeps its name. Today's log is the same traffic as yesterday's under another. */

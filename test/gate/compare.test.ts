@@ -104,6 +104,14 @@ test.serial('a sub-agent that breaks is a regression, though the totals hardly m
   t.like(await compareRuns(after, after), { code: 0 });
 });
 
+test.serial('a name is the same however its accents are encoded', async (t) => {
+  const [before, after] = [
+    await runScenario(healthyChat, { settings: { name: 'cafe\u0301' } }),
+    await runScenario(healthyChat, { settings: { name: 'caf\u00e9' } }),
+  ];
+  t.like(await compareRuns(before, after), { code: 0, comparison: { mismatches: [] } });
+});
+
 test.serial('runs that are not comparable are named as such, and get no verdict', async (t) => {
   const before = await runScenario(healthyChat);
   const repriced = {

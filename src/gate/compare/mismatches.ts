@@ -25,7 +25,8 @@ export function mismatchesOf(runs: Pair<Snapshot>, marginOf: MarginOf | undefine
   const isExact = before.sessions === null || after.sessions === null;
   return [
     ...differ('Other workload', ({ source }) => sourceNames[source]),
-    ...(both('scenario') ? differ('Other scenario', ({ name }) => JSON.stringify(name)) : []),
+    // A name may come from a file's, whose accents macOS can store apart from their letters.
+    ...(both('scenario') ? differ('Other scenario', ({ name }) => JSON.stringify(name.normalize())) : []),
     ...(both('scenario', 'replay', 'exec')
       ? differ('Other workload', ({ totals }) => `${totals.sessions} sessions`)
       : []),
