@@ -8,16 +8,15 @@ export type RecentMap<Key, Value> = {
  * which makes a hit one lookup with no bookkeeping.
  */
 export function createRecentMap<Key, Value>(
-  capacity: number,
+  capacity: number | (() => number),
   weigh: (value: Value) => number,
-): RecentMap<Key, Value> & { grow(weight: number): void } {
+): RecentMap<Key, Value> {
   let young = new Map<Key, Value>();
   let old = new Map<Key, Value>();
   let weight = 0;
-  let added = 0;
 
   function set(key: Key, value: Value): void {
-    if (weight > capacity + added) {
+    if (weight > (typeof capacity === 'number' ? capacity : capacity())) {
       old = young;
       young = new Map();
       weight = 0;
@@ -34,5 +33,5 @@ export function createRecentMap<Key, Value>(
     return survivor;
   }
 
-  return { get, set, grow: (more) => (added += more) };
+  return { get, set };
 }

@@ -1,11 +1,11 @@
 import test from 'ava';
 import { createMemo } from '../../src/prompt/memo.js';
 
-const keys = (count) => Array.from({ length: count }, (_, index) => index + 1);
+const keys = (count, first = 1) => Array.from({ length: count }, (_, index) => index + first);
 
 /** Asks for each key in turn, and gives how many were known. */
-function goRound(memo, count) {
-  return keys(count).filter((key) => memo.get(key) ?? memo.set(key, true)).length;
+function goRound(memo, count, first) {
+  return keys(count, first).filter((key) => memo.get(key) ?? memo.set(key, true)).length;
 }
 
 test('a memo stays small while nothing recurs', (t) => {
@@ -15,12 +15,14 @@ test('a memo stays small while nothing recurs', (t) => {
   t.true(keys(20_000).filter(memo.get).length < 250);
 });
 
-test('a memo grows to hold what recurs', (t) => {
+test('a memo grows to hold what recurs, and shrinks again when that has passed', (t) => {
   const memo = createMemo(3200, () => 1);
   const known = [1, 2, 3].map(() => goRound(memo, 2000));
 
   t.is(known[0], 0);
   t.is(known[2], 2000);
+  goRound(memo, 30_000, 2001);
+  t.true(keys(32_000).filter(memo.get).length < 250);
 });
 
 test('a memo never holds more than twice its limit', (t) => {

@@ -5,7 +5,6 @@ import { openArray, openObject } from '../../simulator/body/json-bytes.js';
 import type { Slice } from '../files/slice.js';
 import { readRecord } from '../read-record.js';
 import type { Remarks } from '../remarks.js';
-import { limitHeapGrowth } from './limit-heap-growth.js';
 import { createMooncakeReader } from './mooncake.js';
 import type { Trace } from './trace.js';
 import { createWekaReader } from './weka.js';
@@ -21,7 +20,6 @@ export async function readTrace(slices: AsyncIterable<Slice>, remarks: Remarks):
     reader.add(record);
   };
   for await (const slice of slices) readRecord(slice, { parse, read }, remarks);
-  limitHeapGrowth();
   return (reader ?? createMooncakeReader()).finish();
 }
 
