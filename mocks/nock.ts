@@ -43,7 +43,7 @@ export function simulate({ baseUrls = [], ...options }: NockOptions = {}): Simul
   async function reply(this: nock.ReplyFnContext, path: string, body: nock.Body): Promise<nock.ReplyFnResult> {
     const { method, headers, options: target } = this.req as NockRequest;
     // nock hands over what is not text in hexadecimal.
-    const bytes = Buffer.from(body as string, headers['content-encoding'] ? 'hex' : 'utf8');
+    const bytes = headers['content-encoding'] ? Buffer.from(body as string, 'hex') : (body as string);
     const [answer, clock] = respond({ method, url: `${target.proto}://${target.host}${path}`, headers, bytes });
     const sent = await awaitBody(answer, clock, restored.signal);
     return [answer.status, sent instanceof ReadableStream ? Readable.fromWeb(sent) : Buffer.from(sent), answer.headers];

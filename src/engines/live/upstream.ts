@@ -14,6 +14,7 @@ import { createConnectionReuse } from './connection-reuse.js';
 import { createGiveUp } from './give-up.js';
 import { readAttempt } from './read-attempt.js';
 import { defaultRequestTimeoutMs } from './request-timeout.js';
+import { createRoster } from './roster.js';
 import { capReached, free, type SpendCap } from './spend-cap.js';
 import { type Outgoing, type Sink, type Transmission, transmit } from './transmit.js';
 import { createPricing, unpriced } from './worst-case.js';
@@ -63,7 +64,7 @@ export function createUpstream(options: UpstreamOptions): Upstream {
   const pricing = createPricing();
   const giveUp = createGiveUp();
   const reuse = createConnectionReuse();
-  const inFlight = new Map<Transmission, Promise<unknown>>();
+  const inFlight = createRoster<{ transmission: Transmission; reading: Promise<unknown> }>();
   let isClosed = false;
 
   function refuse(reason: string, cause: 'cap' | 'endpoint'): never {
@@ -114,7 +115,7 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     const options = { dispatcher, timeoutMs, firstToken, head, data: sink?.data };
     const transmission = transmit({ ...request, headers }, options);
     const reading = transmission.received.then((received) => {
-      inFlight.delete(transmission);
+      leave();
       if (received.failure) sink?.fail(received.failure);
       else sink?.end();
       const { observation, error } = readAttempt(reader, request, received, { time, planned });
@@ -125,13 +126,13 @@ export function createUpstream(options: UpstreamOptions): Upstream {
       fill(observation);
       return { received, observation, error, held: charge?.held ?? 0 };
     });
-    inFlight.set(transmission, reading);
+    const leave = inFlight.add({ transmission, reading });
     return reading;
   }
 
   async function drain(): Promise<void> {
     isClosed = true;
-    await Promise.allSettled(inFlight.values());
+    await Promise.allSettled(inFlight.list().map(({ reading }) => reading));
   }
 
   return {
@@ -139,7 +140,7 @@ export function createUpstream(options: UpstreamOptions): Upstream {
     drain,
     async close() {
       const drained = drain();
-      for (const transmission of inFlight.keys()) transmission.abort(new Error('broken off when the run stopped'));
+      for (const { transmission } of inFlight.list()) transmission.abort(new Error('broken off when the run stopped'));
       await drained;
       await dispatcher.destroy();
     },

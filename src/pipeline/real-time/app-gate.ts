@@ -36,7 +36,7 @@ export function openAppGate({ live, baseUrl, model }: RunSettings): AppGate {
     if (side === undefined) return refusal(new InputError(tooEarly));
     const isParsed = isJson(call.body) && !(call.body instanceof Refusal);
     const { url, body } = withModel({ url: call.url, body: call.body }, isParsed ? model : undefined);
-    const bytes = body === call.body ? call.bytes : Buffer.from(JSON.stringify(body));
+    const bytes = body === call.body ? call.bytes : JSON.stringify(body);
     // Our own connection to the provider is not the app's, and passes no guard.
     return actors.run(undefined, side.interceptor, { ...call, url, body, bytes });
   }, guard);

@@ -8,7 +8,7 @@ const decoders = new Map([
 ]);
 
 /** Undoes a `content-encoding`. Throws a `BodyError` for one that is unknown or damaged, or that unpacks too far. */
-export function decodeBody(bytes: Uint8Array, encoding: string | undefined): Uint8Array {
+export function decodeBody(bytes: Uint8Array | string, encoding: string | undefined): Uint8Array | string {
   if (!encoding || encoding === 'identity') return bytes;
   const decode = decoders.get(encoding.toLowerCase());
   if (!decode) throw new BodyError(400, `The content-encoding must be one of ${[...decoders.keys()].join(', ')}.`);

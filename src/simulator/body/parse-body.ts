@@ -8,16 +8,19 @@ type Cursor = { bytes: Buffer; index: number; values: number };
 type Envelope = { body: string; unique: string };
 
 const byteOrderMark = Buffer.from('\ufeff');
+const mostBytesPerUnit = 3;
+
+let scratch = Buffer.alloc(0);
 
 /**
  * `JSON.parse` for request bodies, which mostly repeat earlier ones. A field, or an element of a top-level list, that
  * was seen lately comes back as the very same object, so the result must not be changed. An empty body is `undefined`.
  * Throws a `BodyError` for what is not JSON or lies past `bodyLimits`.
  */
-export function parseBody(body: Uint8Array, envelope?: Envelope): unknown {
+export function parseBody(body: Uint8Array | string, envelope?: Envelope): unknown {
   if (body.length === 0) return undefined;
-  if (body.length > bodyLimits.bytes) throw tooLarge();
-  const bytes = Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.length);
+  const bytes = body.length > bodyLimits.bytes ? undefined : bytesOf(body);
+  if (bytes === undefined || bytes.length > bodyLimits.bytes) throw tooLarge();
   const start = byteOrderMark.every((byte, index) => bytes[index] === byte) ? byteOrderMark.length : 0;
   const cursor = { bytes, index: skipSpace(bytes, start), values: 0 };
 
@@ -28,6 +31,14 @@ export function parseBody(body: Uint8Array, envelope?: Envelope): unknown {
   } catch (error) {
     throw error instanceof SyntaxError ? notJson(cursor.index) : error;
   }
+}
+
+/** Those of a text are overwritten by the next call. Encoding it into new memory takes twice as long. */
+function bytesOf(body: Uint8Array | string): Buffer {
+  if (typeof body !== 'string') return Buffer.from(body.buffer, body.byteOffset, body.length);
+  const mostBytes = body.length * mostBytesPerUnit;
+  if (scratch.length < mostBytes) scratch = Buffer.allocUnsafeSlow(Math.ceil(mostBytes * 1.25));
+  return scratch.subarray(0, scratch.write(body));
 }
 
 function readBody(cursor: Cursor, envelope?: Envelope): unknown {

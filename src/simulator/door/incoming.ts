@@ -10,8 +10,8 @@ export type Incoming<Headers extends RequestHeaders = RequestHeaders> = {
   /** A whole URL or a bare path. */
   url: string;
   headers: Headers;
-  /** A refusal where the door would not take them all. */
-  bytes: Uint8Array | Refusal;
+  /** Text stands for its UTF-8. A refusal is there where the door would not take them all. */
+  bytes: Uint8Array | string | Refusal;
 };
 
 /** The parsed body, which must not be changed, or the refusal that a provider would give it. */

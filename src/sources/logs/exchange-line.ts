@@ -28,7 +28,7 @@ export function readExchangeLine(line: Json): LoggedCall {
 /** A request body that was logged as text. One that is no JSON stays text, since a provider may have been sent it. */
 export function parseRequest(text: string): unknown {
   try {
-    return parseBody(Buffer.from(text)) ?? null;
+    return parseBody(text) ?? null;
   } catch {
     return text;
   }

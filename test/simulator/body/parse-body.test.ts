@@ -30,6 +30,7 @@ test('any body parses as JSON.parse has it, the first time and from memory', (t)
     const expected = JSON.stringify(JSON.parse(text));
     t.is(JSON.stringify(parse(text)), expected);
     t.is(JSON.stringify(parse(text)), expected);
+    t.is(JSON.stringify(parseBody(text)), expected);
   });
   fc.assert(property, { seed: 1, numRuns: 400 });
 });
@@ -105,5 +106,6 @@ test('nesting is read up to its limit and refused past it', (t) => {
 
 test('too many bytes or values are a 413', (t) => {
   t.is(t.throws(() => parseBody(Buffer.alloc(bodyLimits.bytes + 1)), { message: /32 MB/ }).status, 413);
+  t.is(t.throws(() => parseBody(`"${'é'.repeat(bodyLimits.bytes / 2)}"`), { message: /32 MB/ }).status, 413);
   t.is(t.throws(() => parse(`{"a":[${'0,'.repeat(bodyLimits.values)}0]}`), { message: /JSON values/ }).status, 413);
 });

@@ -7,7 +7,7 @@ import { portOf } from '../host-guard.js';
 
 /** A provider call that the app made, by fetch or node:http. */
 export type AppCall = Incoming<Headers> & {
-  bytes: Uint8Array;
+  bytes: Uint8Array | string;
   /** Parsed, and never to be changed. A `Refusal` where it could not be. */
   body: unknown;
   session: SessionHandle;

@@ -15,7 +15,7 @@ export function patchFetch(): void {
   async function intercept(url: string, input: Input, init: RequestInit | undefined, actor: Actor): Promise<Response> {
     // SDKs send text. Making a `Request` of it would pass the whole prompt through two streams.
     const request = input instanceof Request || typeof init?.body !== 'string' ? new Request(input, init) : undefined;
-    const bytes = request ? Buffer.from(await request.clone().arrayBuffer()) : Buffer.from(init?.body as string);
+    const bytes = request ? Buffer.from(await request.clone().arrayBuffer()) : (init?.body as string);
     const { method = 'GET', headers, signal } = request ?? init ?? {};
     signal?.throwIfAborted();
     const sent = {
