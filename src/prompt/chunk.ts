@@ -32,14 +32,19 @@ const known = createMemo<Chunk>(32e6, (chunk) => chunk.text.length + overheadPer
  */
 export function splitIntoChunks(text: string, goesOn = false): Chunk[] {
   const chunks: Chunk[] = [];
+  const fresh: Chunk[] = [];
   let previous: Chunk | undefined;
   const settled = goesOn ? text.length - longest : text.length;
   for (let start = 0; start < settled; start += previous.text.length) {
     const guess = previous?.next;
-    const chunk = guess !== undefined && isCutAt(text, start, guess) ? guess : cutChunk(text, start);
+    const chunk = guess !== undefined && isCutAt(text, start, guess) ? guess : cutChunk(text, start, fresh);
     if (previous !== undefined) previous.next = chunk;
     chunks.push(chunk);
     previous = chunk;
+  }
+  // A chunk's slice keeps the whole text in memory, which is a waste unless most of it is new.
+  if (fresh.reduce((sum, chunk) => sum + chunk.text.length, 0) * 2 < text.length) {
+    for (const chunk of fresh) chunk.text = detach(chunk.text);
   }
   return chunks;
 }
@@ -52,7 +57,7 @@ function isCutAt(text: string, start: number, chunk: Chunk): boolean {
 }
 
 /** Cuts before a space, where the tokeniser also splits, so that the chunks' counts add up to the text's. */
-function cutChunk(text: string, start: number): Chunk {
+function cutChunk(text: string, start: number, fresh: Chunk[]): Chunk {
   const limit = Math.min(start + longest, text.length);
   let rolling = 0;
   let fallback = limit;
@@ -61,7 +66,7 @@ function cutChunk(text: string, start: number): Chunk {
     const code = text.charCodeAt(index);
     if (index >= start + shortest && code <= space && last > space) {
       const rank = scramble(rolling) >>> 0;
-      if (rank < anchorBelow && code === space) return remember(text.slice(start, index), ' ');
+      if (rank < anchorBelow && code === space) return remember(text.slice(start, index), fresh, ' ');
       // Repetitive text may hold no anchor. Its lowest-ranking word end is the same one however the text is shifted.
       if (rank <= lowest) {
         lowest = rank;
@@ -72,17 +77,19 @@ function cutChunk(text: string, start: number): Chunk {
     last = code;
   }
   // A text of one chunk is remembered as a text.
-  if (limit === text.length) return start === 0 ? createChunk(text, digestOf(text)) : remember(text.slice(start));
+  if (limit === text.length)
+    return start === 0 ? createChunk(text, digestOf(text)) : remember(text.slice(start), fresh);
   const splitsPair = (text.charCodeAt(fallback) & 0xfc00) === 0xdc00;
   const end = splitsPair ? fallback - 1 : fallback;
-  return remember(text.slice(start, end), detach(text.slice(end, limit + 1)));
+  return remember(text.slice(start, end), fresh, detach(text.slice(end, limit + 1)));
 }
 
-function remember(slice: string, lookahead?: string): Chunk {
+function remember(slice: string, fresh: Chunk[], lookahead?: string): Chunk {
   const digest = digestOf(slice);
   let chunk = known.get(digest | 0);
   if (chunk?.digest !== digest) {
-    chunk = createChunk(detach(slice), digest);
+    chunk = createChunk(slice, digest);
+    fresh.push(chunk);
     known.set(digest | 0, chunk);
   }
   chunk.lookahead = lookahead ?? chunk.lookahead;

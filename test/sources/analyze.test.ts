@@ -166,6 +166,11 @@ test('a request that its API would refuse is named too', async (t) => {
   t.regex(report.notes.join(), /first prompt that cannot be read is in log\.jsonl, line 1: messages\W0\W+role/);
 });
 
+test('where no prompt can be read, there is a hit rate and no reuse rate', async (t) => {
+  const { report } = await analyze(edited(({ request }) => ({ request: { ...request, messages: '[removed]' } })));
+  t.like(report.totals, { hitRate: clean.report.totals.hitRate, reuseRate: null });
+});
+
 test('a date that a recorder has scrubbed counts as absent', async (t) => {
   const { report } = await analyze(edited(() => ({ date: '[REDACTED]' })));
   t.like(report, { verdict: 'pass', totals: { requests: 12 } });

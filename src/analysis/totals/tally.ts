@@ -33,6 +33,8 @@ export function createTally() {
     /** Requests with a cache counter, and their input. */
     counted: 0,
     countedInput: 0,
+    /** Those of them whose prompt could be read, so that a loss would have shown. */
+    explained: 0,
     warmInput: 0,
     warmRead: 0,
     priced: 0,
@@ -62,6 +64,7 @@ export function addTo(tally: Tally, { row, cost, lostCost, unknownCost = 0 }: Ac
   if (row.read === null) return;
 
   tally.counted++;
+  if (row.family !== null) tally.explained++;
   tally.countedInput += input;
   tally.read += row.read;
   tally.fresh += row.fresh ?? 0;
@@ -88,7 +91,7 @@ export function totalsOf(tally: Tally): Totals {
     lost,
     hitRate: rate(read, tally.countedInput),
     warmHitRate: rate(tally.warmRead, tally.warmInput),
-    reuseRate: rate(read, read + lost),
+    reuseRate: tally.explained > 0 ? rate(read, read + lost) : null,
     cost: money(tally.cost),
     inputCost: money(tally.inputCost),
     costWithoutCache: money(tally.costWithoutCache),

@@ -99,7 +99,7 @@ export function unpriced(model: Model): string {
   const name = JSON.stringify(model.name);
   return (
     `the model ${name} has no price, so the spend cap cannot hold. ` +
-    `Put {${name}: {"price": {"input": 1, "read": 0.1, "output": 5}}} in the scenario's "models" or in a --models file. ` +
+    `Put {${name}: {"price": {"input": 1, "output": 5, "read": 0.1}}} in the scenario's "models" or in a --models file. ` +
     'The price of a model that you host may be 0.'
   );
 }
