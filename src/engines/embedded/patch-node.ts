@@ -5,6 +5,7 @@ import { patchRandom, patchTime } from './clock/patch-time.js';
 import { patchTimers } from './clock/patch-timers.js';
 import { guardChildren } from './guard-children.js';
 import { patchClients } from './intercept/intercepting.js';
+import { watchHttp } from './io/watch-http.js';
 import { watchResources } from './io/watch-resources.js';
 import { watchSockets } from './io/watch-sockets.js';
 
@@ -16,6 +17,7 @@ export const patchNode = once(() => {
   patchClients();
   guardChildren();
   watchSockets();
+  watchHttp();
   watchResources();
   patchExit();
   syncBuiltinESMExports();

@@ -28,14 +28,8 @@ const question = { model: 'claude-sonnet-4-6', max_tokens: 100, messages: [{ rol
 
 // These servers are started outside any run, so they are on the real clock, as another process would be.
 const realDelayMs = 30;
-const web = await listening(
-  http.createServer((request, response) => {
-    if (request.url === '/never') return;
-    setTimeout(() => response.write('slow '), realDelayMs);
-    setTimeout(() => response.end('answer'), realDelayMs * 2);
-  }),
-);
-const web2 = await listening(http2.createServer((_, response) => setTimeout(() => response.end('ok'), realDelayMs)));
+const web = await listening(http.createServer(answerSlowly));
+const web2 = await listening(http2.createServer(answerSlowly));
 const database = await listening(
   net.createServer((socket) => {
     setTimeout(() => socket.write('ready\n'), realDelayMs);
@@ -174,6 +168,12 @@ test.serial(
     );
   },
 );
+
+function answerSlowly(request, response) {
+  if (request.url === '/never') return;
+  setTimeout(() => response.write('slow '), realDelayMs);
+  setTimeout(() => response.end('answer'), realDelayMs * 2);
+}
 
 async function listening(server) {
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');

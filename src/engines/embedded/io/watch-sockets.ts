@@ -1,8 +1,7 @@
 import { executionAsyncResource } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
-import type { ClientRequest } from 'node:http';
 import { Socket } from 'node:net';
-import { type Actor, actors, type VirtualActor, virtualActor } from '../actor.js';
+import { type Actor, actors, type VirtualActor } from '../actor.js';
 import { awaitResumption, hasGoneOn } from './await-resumption.js';
 import { awaitWholeAnswer } from './open-questions.js';
 
@@ -22,8 +21,6 @@ type Link = {
   server?: Socket;
 };
 
-type UndiciMessage = { request: object; socket: Socket };
-
 const links = new WeakMap<Socket, Link>();
 const connecting = new Set<Link>();
 
@@ -34,7 +31,6 @@ export function watchSockets(): void {
     onWrite(this);
     return Reflect.apply(write, this, values);
   };
-  watchHttp();
   watchOwnServers();
 }
 
@@ -44,6 +40,15 @@ export function watchConnection(client: Socket, address: string, actor: Actor): 
   connecting.add(link);
   client.once('close', () => connecting.delete(link));
   awaitAnswer(link);
+}
+
+/** Waits for an HTTP response, however long its pauses. Call the result when it has ended. */
+export function awaitResponse(socket: Socket, actor: Actor | undefined): () => void {
+  if (!actor?.virtual || !(socket instanceof Socket)) return () => {};
+  const link = Object.assign(linkOf(socket, actor), { actor, asker: actor.virtual, isHttp: true });
+  link.openRequests++;
+  awaitAnswer(link);
+  return () => void link.openRequests--;
 }
 
 function linkOf(client: Socket, actor: Actor, address = `${client.remoteAddress}:${client.remotePort}`): Link {
@@ -92,46 +97,6 @@ function progressOf({ client, server, openRequests, readAtWrite }: Link): number
   // The app's own server may itself be waiting for the clock, so only the bytes on their way count.
   const isUnderWay = client.bytesWritten > server.bytesRead || server.bytesWritten > client.bytesRead;
   return isUnderWay || client.connecting || server.destroyed ? client.bytesRead + server.bytesRead : undefined;
-}
-
-/** HTTP clients say when a response has ended, however long its pauses. */
-function watchHttp(): void {
-  const askers = new WeakMap<object, Actor | undefined>();
-  const endings = new WeakMap<object, () => void>();
-  const open = (socket: Socket, actor: Actor | undefined) => {
-    if (!actor?.virtual || !(socket instanceof Socket)) return () => {};
-    const link = Object.assign(linkOf(socket, actor), { actor, asker: actor.virtual, isHttp: true });
-    link.openRequests++;
-    awaitAnswer(link);
-    return () => void link.openRequests--;
-  };
-  const onUndici = (name: string, handle: (message: UndiciMessage) => void) =>
-    subscribe(`undici:${name}`, (message) => handle(message as UndiciMessage));
-  const end = ({ request }: UndiciMessage) => {
-    endings.get(request)?.();
-    endings.delete(request);
-    askers.delete(request);
-  };
-
-  onUndici('request:create', ({ request }) => {
-    askers.set(request, actors.getStore());
-    // The first request waits for undici's parser to compile, with its connection already open and idle.
-    const actor = virtualActor();
-    actor?.io.add(request, { actor, label: 'fetch', progress: () => (askers.has(request) ? 0 : undefined) });
-  });
-  onUndici('client:sendHeaders', ({ request, socket }) => {
-    endings.set(request, open(socket, askers.get(request)));
-    askers.delete(request);
-  });
-  onUndici('request:trailers', end);
-  onUndici('request:error', end);
-  subscribe('http.client.request.start', (message) => {
-    const { request } = message as { request: ClientRequest };
-    const actor = actors.getStore();
-    const begin = (socket: Socket) => request.once('close', open(socket, actor));
-    if (request.socket) begin(request.socket);
-    else request.once('socket', begin);
-  });
 }
 
 /** A server that the app runs in this process handles each request on behalf of the session that sent it. */
