@@ -1,11 +1,7 @@
 #!/usr/bin/env node
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
 import type { ExitCode, Host } from '../pipeline/host.js';
 import { main, reportError } from './main.js';
-
-// On a machine with much memory, V8 lets garbage grow to three times what is live before it collects.
-setFlagsFromString('--heap-growing-percent=60');
 
 // Both are taken before any user code runs, since a scenario's app may replace them.
 const exit = process.exit.bind(process);

@@ -18,6 +18,7 @@ import { readTrace } from '../sources/traces/read-trace.js';
 import type { Observation } from '../traffic/observation.js';
 import type { Host } from './host.js';
 import { catalogueOf, type JudgingSettings } from './judging-settings.js';
+import { limitHeapGrowth } from './limit-heap-growth.js';
 
 export type RecordedSettings = Pick<JudgingSettings, 'models' | 'workspace' | 'redact'> & {
   /** Predicts usage from the requests, even where responses report it. */
@@ -53,6 +54,7 @@ type Context = Pick<Recorded, 'name' | 'catalogue' | 'remarks'>;
 const mixedNote = 'The log mixes simulated and measured responses, and the basis is that of the first.';
 
 export async function openRecorded(paths: string[], settings: RecordedSettings, host: Host): Promise<Recorded> {
+  limitHeapGrowth();
   const catalogue = catalogueOf(settings, host);
   if (settings.model !== undefined) catalogue.resolve(settings.model);
   const { name, kind, slices } = await openTraffic(paths, host);

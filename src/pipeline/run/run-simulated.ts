@@ -4,6 +4,7 @@ import type { Catalogue } from '../../models/catalogue.js';
 import type { Host } from '../host.js';
 import { type CommandCase, type Judgement, openJudgement } from '../judgement.js';
 import { catalogueOf } from '../judging-settings.js';
+import { limitHeapGrowth } from '../limit-heap-growth.js';
 import type { RunSettings } from './run.js';
 import type { Workload } from './workload.js';
 
@@ -30,6 +31,7 @@ export async function playSimulated(
   settings: RunSettings,
   host: Host,
 ): Promise<Played> {
+  limitHeapGrowth();
   let opened: Omit<Played, 'facts'> | undefined;
   try {
     const facts = await simulate({

@@ -2,7 +2,7 @@ import { send, startServe } from '../drive-server.js';
 import type { Row } from '../row.js';
 import { requestsOf } from '../workload.js';
 
-const days = 12;
+const days = 24;
 const requestsPerHour = 400;
 
 export const row: Row = {
