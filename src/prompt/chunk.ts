@@ -77,8 +77,8 @@ function cutChunk(text: string, start: number, fresh: Chunk[]): Chunk {
     last = code;
   }
   // A text of one chunk is remembered as a text.
-  if (limit === text.length)
-    return start === 0 ? createChunk(text, digestOf(text)) : remember(text.slice(start), fresh);
+  if (limit === text.length && start === 0) return createChunk(text, digestOf(text));
+  if (limit === text.length) return remember(text.slice(start), fresh);
   const splitsPair = (text.charCodeAt(fallback) & 0xfc00) === 0xdc00;
   const end = splitsPair ? fallback - 1 : fallback;
   return remember(text.slice(start, end), fresh, detach(text.slice(end, limit + 1)));

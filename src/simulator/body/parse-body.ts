@@ -1,6 +1,6 @@
 import { bodyLimits, checkShape, notJson, tooLarge } from './body-limits.js';
 import { closeArray, closeObject, colon, comma, openArray, openObject, quote, skipSpace } from './json-bytes.js';
-import { type Piece, readOnce, readPiece } from './read-piece.js';
+import { type Piece, readPiece, readUnique } from './read-piece.js';
 
 type Cursor = { bytes: Buffer; index: number; values: number };
 
@@ -33,7 +33,7 @@ export function parseBody(body: Uint8Array | string, envelope?: Envelope): unkno
   }
 }
 
-/** Those of a text are overwritten by the next call. Encoding it into new memory takes twice as long. */
+/** Those of a text are overwritten by the next call. New memory for each would need a pass to measure it, too. */
 function bytesOf(body: Uint8Array | string): Buffer {
   if (typeof body !== 'string') return Buffer.from(body.buffer, body.byteOffset, body.length);
   const mostBytes = body.length * mostBytesPerUnit;
@@ -47,7 +47,7 @@ function readBody(cursor: Cursor, envelope?: Envelope): unknown {
   const fields: [string, unknown][] = [];
   readEach(cursor, closeObject, () => {
     if (bytes[cursor.index] !== quote) throw notJson(cursor.index);
-    const name = pass(cursor, readOnce(bytes, cursor.index), 1) as string;
+    const name = pass(cursor, readUnique(bytes, cursor.index), 1) as string;
     if (!take(cursor, colon)) throw notJson(cursor.index);
     fields.push([name, name === envelope?.body ? readBody(cursor) : readField(cursor, name === envelope?.unique)]);
   });
@@ -56,7 +56,7 @@ function readBody(cursor: Cursor, envelope?: Envelope): unknown {
 
 function readField(cursor: Cursor, isUnique: boolean): unknown {
   const { bytes, index } = cursor;
-  if (isUnique) return pass(cursor, readOnce(bytes, index), 1);
+  if (isUnique) return pass(cursor, readUnique(bytes, index), 1);
   const isObjectList = bytes[index] === openArray && bytes[skipSpace(bytes, index + 1)] === openObject;
   if (!isObjectList) return pass(cursor, readPiece(bytes, index), 1);
   const items: unknown[] = [];

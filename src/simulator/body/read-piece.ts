@@ -48,7 +48,7 @@ export function readPiece(bytes: Buffer, start: number, previous?: Piece): Piece
 }
 
 /** Reads a value that is not worth remembering: a key, or a logged response. */
-export function readOnce(bytes: Buffer, start: number): Piece {
+export function readUnique(bytes: Buffer, start: number): Piece {
   return parse(bytes, start, scanValue(bytes, start, Number.POSITIVE_INFINITY));
 }
 
