@@ -17,6 +17,7 @@ const secretShapes = [
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\w+/=\\]*/g,
   /(?<=\b(?:Bearer|Basic) )(?=[a-z]{0,15}[^a-z\s])[\w.~+/=-]{12,}/g,
   /(?<=:\/\/[^\s:/@]{0,64}:)[^\s/@]{1,256}(?=@)/g,
+  /(?<=[?&]key=)[^\s"'\\,;&]{6,}/gi,
   ...[
     String.raw`(?<=(?:${secretLabel})${assigned}${marks}?)${notDate}[^\s"'\\,;&]{6,}`,
     String.raw`(?<=(?:${secretLabel})${assigned}\\?")${notDate}[^"\\\n]{6,200}(?=\\?")`,

@@ -57,3 +57,8 @@ test('a secret is masked also where a slice cuts through it', (t) => {
   t.is(maskedSlice(text, 25, text.length), '[masked] is new');
   t.is(maskedSlice(text, 0, 20), 'The key [masked]');
 });
+
+test('a key in a query is masked, whatever its shape', (t) => {
+  t.is(maskSecrets('GET /v1?key=hunter2abc&x=1'), 'GET /v1?key=[masked]&x=1');
+  t.is(maskSecrets('/v1?a=1&key=123e4567-e89b-12d3-a456-426614174000'), '/v1?a=1&key=[masked]');
+});
